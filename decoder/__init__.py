@@ -1,0 +1,1 @@
+"""A monotone phrase-based decoder: edits, phrase table, options, search and tuning."""

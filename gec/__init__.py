@@ -1,0 +1,1 @@
+"""An offline grammatical error corrector for learner English."""

@@ -1,0 +1,1 @@
+"""Readers, writers and cleaning for parallel and annotated corpora."""

@@ -1,0 +1,146 @@
+"""Reading users' files, and writing files and folders whole or not at all."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import shutil
+import sys
+import uuid
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from gec.errors import InputError
+
+STDIN = Path("-")
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SAMPLE_BYTES = 1 << 22
+_BOM = "\ufeff"
+
+
+class Decoded(NamedTuple):
+    """A file's text, and what it takes to write the same bytes again."""
+
+    text: str
+    encoding: str
+    bom: bool
+
+    def encode(self, text: str) -> bytes:
+        """Return `text` saved the way that this file was."""
+        return (_BOM * self.bom + text).encode(self.encoding)
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, decompressing by its suffix. `-` is standard input."""
+    if path == STDIN:
+        yield sys.stdin.buffer
+        return
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path}: the compressed file is damaged ({error})") from error
+
+
+def read_document(path: Path, encoding: str | None = None, max_bytes: int = 1 << 30) -> Decoded:
+    """Read a whole file. Line endings stay as they are; a byte order mark is set aside."""
+    with open_bytes(path) as stream:
+        data = stream.read(max_bytes + 1)
+    if len(data) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes >> 20} MB; split the file")
+    encoding = _encoding_of(data, path, encoding)
+    try:
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        raise _undecodable(path, encoding) from error
+    _refuse_binary(text, path)
+    return Decoded(text.removeprefix(_BOM), encoding, text.startswith(_BOM))
+
+
+def read_lines(path: Path, encoding: str | None = None, errors: str = "strict") -> Iterator[str]:
+    """Stream a file's lines without their endings. Only LF and CRLF end a line.
+
+    `errors` is as in `open`: a reader that counts broken lines passes "replace".
+    """
+    with open_bytes(path) as stream:
+        data = stream.read(_SAMPLE_BYTES)
+        whole = len(data) < _SAMPLE_BYTES
+        encoding = _encoding_of(data if whole else _whole_lines(data), path, encoding)
+        decoder = codecs.getincrementaldecoder(encoding)(errors)
+        try:
+            text = decoder.decode(data).removeprefix(_BOM)
+            _refuse_binary(text, path)
+            while data:
+                data = stream.read(io.DEFAULT_BUFFER_SIZE + len(text))
+                *lines, text = (text + decoder.decode(data, not data)).split("\n")
+                for line in lines:
+                    yield line.removesuffix("\r")
+        except UnicodeError as error:
+            raise _undecodable(path, encoding) from error
+        if text:
+            yield text.removesuffix("\r")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a spare path to write a file or folder at. It becomes `path` only on success."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    spare = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    try:
+        yield spare
+        if spare.is_dir() and path.is_dir():
+            _swap_folders(spare, path)
+        else:
+            spare.replace(path)
+    finally:
+        if spare.is_dir():
+            shutil.rmtree(spare, ignore_errors=True)
+        else:
+            spare.unlink(missing_ok=True)
+
+
+def _swap_folders(new: Path, path: Path) -> None:
+    old = path.rename(new.with_name(f"{new.name}.old"))
+    try:
+        new.rename(path)
+    except BaseException:
+        old.rename(path)
+        raise
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def _whole_lines(sample: bytes) -> bytes:
+    """Cut a sample short so that it does not end inside a character."""
+    end = sample.rfind(b"\n")
+    return sample[: end + end % 2] if end > 0 else sample
+
+
+def _encoding_of(data: bytes, path: Path, named: str | None) -> str:
+    if named:
+        try:
+            return codecs.lookup(named).name
+        except LookupError as error:
+            raise InputError(f"unknown encoding {named!r}") from error
+    if data.isascii():
+        return "utf-8"
+    from bs4 import UnicodeDammit
+
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    if found is None:
+        raise InputError(f"{path}: not a text file; save it as UTF-8 text")
+    return found
+
+
+def _undecodable(path: Path, encoding: str) -> InputError:
+    return InputError(f"{path}: not valid {encoding} throughout; save it as UTF-8")
+
+
+def _refuse_binary(text: str, path: Path) -> None:
+    if "\0" in text[:4096] or text.startswith("%PDF-"):
+        raise InputError(f"{path}: not plain text (a Word file or PDF?); save it as UTF-8 text")

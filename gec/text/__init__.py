@@ -1,0 +1,1 @@
+"""Raw text: sentences, tokens with their offsets, and edits applied in place."""
