@@ -1,0 +1,164 @@
+"""The query path: a state and a word give a log10 probability and the next state.
+
+`tables` is one read-only uint32 array for any model. It starts with a header for each order, which
+locates that order's three bit-packed sections:
+
+    directory  blocks of BLOCK buckets: the block's first entry and first context (32 bits each),
+               then for each of its BLOCK + 1 boundaries, the entries and contexts since then
+    entries    (word, probability), bucket by bucket, with the n-grams that are contexts first
+    contexts   (back-off weight, number of the context that is one word shorter)
+
+An n-gram lives in bucket `(context + hash(word)) % buckets`. There are at least as many buckets as
+contexts, so bucket and word determine the context: lookups are exact though only the word is
+stored. That takes the space of a trie, and a short scan replaces the trie's binary search.
+Unigrams need no directory: entry and context are numbered by the word, whose field holds a flag.
+
+A state is the longest context that the history ends with, as `number << LENGTH_BITS | length`.
+Arithmetic stays on `int` and below 2**63, so that it means the same with the JIT off.
+"""
+
+import numpy as np
+from numba import njit
+
+LOG_ZERO = -99.0
+"""Stands for a probability of zero, as in ARPA files. No score is lower."""
+
+NULL_STATE = 0
+LENGTH_BITS = 8
+LENGTH_MASK = (1 << LENGTH_BITS) - 1
+BLOCK = 16
+
+# Fields of the header of order n, which starts at `n * HEADER`. A number is stored as its width in
+# bits, the value of code 1 and the step between codes (both float32). Code 0 is LOG_ZERO.
+HEADER = 16
+BUCKETS, DIRECTORY, ENTRY_COUNT_BITS, CONTEXT_COUNT_BITS = 0, 1, 2, 3
+ENTRIES, WORD_BITS, PROB = 4, 5, 6
+CONTEXTS, LINK_BITS, BACKOFF = 9, 10, 11
+
+
+@njit(cache=True, forceinline=True)
+def field(tables: np.ndarray, order: int, name: int) -> int:
+    """Read a header field."""
+    return np.int64(tables[np.uint64(order * HEADER + name)]).item()
+
+
+@njit(cache=True, forceinline=True)
+def read_bits(tables: np.ndarray, bit: int, width: int) -> int:
+    """Read up to 32 bits. The position is clamped, so that a damaged file cannot crash a query."""
+    at = min(np.uint64(bit >> 5), np.uint64(len(tables) - 2))
+    pair = np.int64(tables[at]).item() | np.int64(tables[at + np.uint64(1)]).item() << 32
+    return pair >> (bit & 31) & (1 << width) - 1
+
+
+@njit(cache=True, forceinline=True)
+def _number(tables: np.ndarray, order: int, name: int, bit: int) -> float:
+    code = read_bits(tables, bit, field(tables, order, name))
+    low = np.uint32(field(tables, order, name + 1)).view(np.float32)
+    step = np.uint32(field(tables, order, name + 2)).view(np.float32)
+    return np.float64(low) + np.float64(step) * (code - 1) if code else LOG_ZERO
+
+
+@njit(cache=True, forceinline=True)
+def bucket_of(context: int, word: int, buckets: int) -> int:
+    """Return the bucket of the n-gram that extends `context` with `word`."""
+    bucket = context + ((word * 0x9E3779B1 & 0xFFFFFFFF) * buckets >> 32)
+    return bucket - buckets if bucket >= buckets else bucket
+
+
+@njit(cache=True, forceinline=True)
+def boundary_bits(tables: np.ndarray, order: int, bucket: int) -> tuple[int, int]:
+    """Locate a bucket's directory block and its own boundary in that block."""
+    width = field(tables, order, ENTRY_COUNT_BITS) + field(tables, order, CONTEXT_COUNT_BITS)
+    block_words = 2 + ((BLOCK + 1) * width + 31 >> 5)
+    block = field(tables, order, DIRECTORY) + (bucket >> 4) * block_words << 5
+    return block, block + 64 + (bucket & BLOCK - 1) * width
+
+
+@njit(cache=True, forceinline=True)
+def bucket_span(tables: np.ndarray, order: int, bucket: int) -> tuple[int, int, int, int]:
+    """Return a bucket's first entry, its number of entries, and the same for its contexts."""
+    block, bit = boundary_bits(tables, order, bucket)
+    entry_bits = field(tables, order, ENTRY_COUNT_BITS)
+    width = entry_bits + field(tables, order, CONTEXT_COUNT_BITS)
+    start, end = read_bits(tables, bit, width), read_bits(tables, bit + width, width)
+    mask = (1 << entry_bits) - 1
+    return (
+        read_bits(tables, block, 32) + (start & mask),
+        end - start & mask,
+        read_bits(tables, block + 32, 32) + (start >> entry_bits),
+        end - start >> entry_bits,
+    )
+
+
+@njit(cache=True, forceinline=True)
+def entry_bit(tables: np.ndarray, order: int, entry: int) -> int:
+    """Locate an entry."""
+    width = field(tables, order, WORD_BITS) + field(tables, order, PROB)
+    return (field(tables, order, ENTRIES) << 5) + entry * width
+
+
+@njit(cache=True, forceinline=True)
+def context_bit(tables: np.ndarray, order: int, context: int) -> int:
+    """Locate a context."""
+    width = field(tables, order, LINK_BITS) + field(tables, order, BACKOFF)
+    return (field(tables, order, CONTEXTS) << 5) + context * width
+
+
+@njit(cache=True, forceinline=True)
+def word_of(tables: np.ndarray, order: int, entry: int) -> int:
+    """Return an entry's last word, or for a unigram, whether it is a context."""
+    return read_bits(tables, entry_bit(tables, order, entry), field(tables, order, WORD_BITS))
+
+
+@njit(cache=True, forceinline=True)
+def prob_of(tables: np.ndarray, order: int, entry: int) -> float:
+    """Return an entry's log10 probability."""
+    bit = entry_bit(tables, order, entry) + field(tables, order, WORD_BITS)
+    return _number(tables, order, PROB, bit)
+
+
+@njit(cache=True, forceinline=True)
+def link_of(tables: np.ndarray, order: int, context: int) -> int:
+    """Return the context that is left when the first word is dropped."""
+    return read_bits(tables, context_bit(tables, order, context), field(tables, order, LINK_BITS))
+
+
+@njit(cache=True, forceinline=True)
+def backoff_of(tables: np.ndarray, order: int, context: int) -> float:
+    """Return a context's log10 back-off weight."""
+    bit = context_bit(tables, order, context) + field(tables, order, LINK_BITS)
+    return _number(tables, order, BACKOFF, bit)
+
+
+@njit(cache=True, forceinline=True)
+def find(
+    tables: np.ndarray, order: int, span: tuple[int, int, int, int], word: int
+) -> tuple[int, int]:
+    """Scan a bucket. Return the entry of `word` and its number as a context; -1 is none."""
+    first_entry, entries, first_context, contexts = span
+    for place in range(entries):
+        if word_of(tables, order, first_entry + place) == word:
+            return first_entry + place, first_context + place if place < contexts else -1
+    return -1, -1
+
+
+@njit(cache=True)
+def score(tables: np.ndarray, state: int, word: int) -> tuple[float, int]:
+    """Return log10 P(word | state) and the state after `word`. Equal states have equal futures."""
+    word, state = np.int64(word).item(), np.int64(state).item()
+    length, context = state & LENGTH_MASK, state >> LENGTH_BITS
+    total, found = 0.0, False
+    while length:
+        order = length + 1
+        bucket = bucket_of(context, word, field(tables, order, BUCKETS))
+        entry, extended = find(tables, order, bucket_span(tables, order, bucket), word)
+        if not found:
+            found = entry >= 0
+            total += prob_of(tables, order, entry) if found else backoff_of(tables, length, context)
+        if extended >= 0:
+            return max(total, LOG_ZERO), extended << LENGTH_BITS | order
+        context = link_of(tables, length, context)
+        length -= 1
+    if not found:
+        total += prob_of(tables, 1, word)
+    return max(total, LOG_ZERO), word << LENGTH_BITS | 1 if word_of(tables, 1, word) else NULL_STATE

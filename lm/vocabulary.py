@@ -1,0 +1,231 @@
+"""Words and their numbers, held in plain arrays so that a model file can be mapped as it is."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from lm.errors import LmError
+
+UNKNOWN, BEGIN, END = 0, 1, 2
+MARKERS = ("<unk>", "<s>", "</s>")
+"""The names of the first three numbers. No text maps to them: a typed `<s>` is an ordinary word."""
+
+FIRST_WORD = len(MARKERS)
+MAX_TEXT_BYTES = (1 << 31) - 1
+_BATCH_CHARACTERS = 1 << 19
+_HASH_START = 0x811C9DC5
+
+
+@dataclass
+class Vocabulary:
+    """Word `i` is `text[offsets[i]:offsets[i + 1]]`. `slots` is a hash table, with 0 for empty."""
+
+    text: np.ndarray
+    offsets: np.ndarray
+    slots: np.ndarray
+    size: int
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Vocabulary":
+        """Number distinct `words` in order, after the markers."""
+        text, offsets = _concatenate([*MARKERS, *words])
+        size = len(offsets) - 1
+        return cls(text, offsets, _index(text, offsets, size, size + size // 2), size)
+
+    def words(self) -> list[str]:
+        """Return every word by number, starting with the markers."""
+        text, offsets = self.text.tobytes(), self.offsets[: self.size + 1].tolist()
+        spans = map(slice, offsets, offsets[1:])
+        return [text[span].decode("utf-8", "replace") for span in spans]
+
+    def ids(self, words: Sequence[str]) -> np.ndarray:
+        """Return the number of each word, or UNKNOWN."""
+        return _look_up(*self._frozen(), *_concatenate(words))
+
+    def encode(self, lines: Sequence[str], *, grow: bool = False) -> np.ndarray:
+        """Split lines at ASCII white space into numbers, with BEGIN and END around each line.
+
+        With `grow`, new words are added. Otherwise they become UNKNOWN.
+        """
+        joined = "\n".join([*lines, ""])
+        if joined.count("\n") != len(lines):
+            joined = "\n".join([*(line.replace("\n", " ") for line in lines), ""])
+        data = np.frombuffer(joined.encode("utf-8", "replace"), np.uint8)
+        tokens, starts, ends = _split(*self._frozen(), data, len(lines))
+        if grow:
+            self._reserve(len(starts), int((ends - starts).sum()))
+            tokens[tokens == UNKNOWN], self.size = _add(
+                self.text, self.offsets, self.slots, self.size, data, starts, ends
+            )
+        return tokens
+
+    def _frozen(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return read_only(self.text), read_only(self.offsets), read_only(self.slots)
+
+    def _reserve(self, words: int, text_bytes: int) -> None:
+        words, text_bytes = words + self.size, text_bytes + int(self.offsets[self.size])
+        if text_bytes > MAX_TEXT_BYTES:
+            raise LmError("the distinct words take more than the limit of 2 GB; is this text?")
+        if text_bytes > len(self.text):
+            self.text = np.pad(self.text, (0, text_bytes))
+        if words >= len(self.offsets):
+            self.offsets = np.pad(self.offsets, (0, words))
+            self.slots = _index(self.text, self.offsets, self.size, 2 * len(self.offsets))
+
+
+def batches(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Group lines into lists that are small enough to encode at once."""
+    if isinstance(lines, str):
+        raise LmError("expected a list of lines, but got one string")
+    batch: list[str] = []
+    characters = 0
+    for line in lines:
+        batch.append(line)
+        characters += len(line) + 1
+        if characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """View an array as a mapped file would give it, so that Numba compiles one version."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _concatenate(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    encoded = [word.encode("utf-8", "replace") for word in words]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.uint32)
+    return np.frombuffer(bytearray().join(encoded), np.uint8), offsets
+
+
+@njit(cache=True, forceinline=True)
+def _mix(code: int, byte: int) -> int:
+    return (code ^ np.int64(byte).item()) * 0x01000193 & 0xFFFFFFFF
+
+
+@njit(cache=True, forceinline=True)
+def _hash(data: np.ndarray, start: int, end: int) -> int:
+    code = _HASH_START
+    for at in range(start, end):
+        code = _mix(code, data[at])
+    return code
+
+
+@njit(cache=True, forceinline=True)
+def _home(code: int, slots: int) -> int:
+    return (code * 0x61C88647 & 0xFFFFFFFF) * slots >> 32
+
+
+@njit(cache=True, forceinline=True)
+def _probe(
+    text: np.ndarray,
+    offsets: np.ndarray,
+    slots: np.ndarray,
+    code: int,
+    data: np.ndarray,
+    start: int,
+    end: int,
+) -> tuple[int, int]:
+    """Return the number of `data[start:end]` and its slot, or UNKNOWN and a free slot."""
+    slot = _home(code, len(slots))
+    for _ in range(len(slots)):
+        word = np.int64(slots[np.uint64(slot)])
+        if word == UNKNOWN or word >= len(offsets) - 1:
+            break
+        first, last = np.int64(offsets[word]), np.int64(offsets[word + 1])
+        if last - first == end - start and last <= len(text):
+            same = 0
+            while start + same < end and (
+                text[np.uint64(first + same)] == data[np.uint64(start + same)]
+            ):
+                same += 1
+            if start + same == end:
+                return word.item(), slot
+        slot = slot + 1 if slot + 1 < len(slots) else 0
+    return UNKNOWN, slot
+
+
+@njit(cache=True)
+def _index(text: np.ndarray, offsets: np.ndarray, size: int, capacity: int) -> np.ndarray:
+    slots = np.zeros(capacity, np.uint32)
+    for word in range(FIRST_WORD, size):
+        start, end = np.int64(offsets[word]).item(), np.int64(offsets[word + 1]).item()
+        slots[_probe(text, offsets, slots, _hash(text, start, end), text, start, end)[1]] = word
+    return slots
+
+
+@njit(cache=True)
+def _look_up(
+    text: np.ndarray, offsets: np.ndarray, slots: np.ndarray, data: np.ndarray, bounds: np.ndarray
+) -> np.ndarray:
+    ids = np.empty(len(bounds) - 1, np.int32)
+    for i in range(len(ids)):
+        start, end = np.int64(bounds[i]).item(), np.int64(bounds[i + 1]).item()
+        ids[i] = _probe(text, offsets, slots, _hash(data, start, end), data, start, end)[0]
+    return ids
+
+
+@njit(cache=True, forceinline=True)
+def _is_space(byte: int) -> bool:
+    return byte <= 32 and (byte == 32 or 9 <= byte <= 13)
+
+
+@njit(cache=True)
+def _split(
+    text: np.ndarray, offsets: np.ndarray, slots: np.ndarray, data: np.ndarray, lines: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Encode lines that each end in LF. Also return where the unknown words start and end."""
+    most = len(data) // 2
+    tokens = np.empty(most + 2 * lines, np.int32)
+    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
+    at = count = unknown = 0
+    for _ in range(lines):
+        tokens[count] = BEGIN
+        count += 1
+        while data[at] != 10:
+            start, code = at, _HASH_START
+            while not _is_space(data[np.uint64(at)]):
+                code = _mix(code, data[np.uint64(at)])
+                at += 1
+            if at > start:
+                tokens[count] = word = _probe(text, offsets, slots, code, data, start, at)[0]
+                count += 1
+                if word == UNKNOWN:
+                    starts[unknown], ends[unknown] = start, at
+                    unknown += 1
+            if data[at] != 10:
+                at += 1
+        tokens[count] = END
+        count += 1
+        at += 1
+    return tokens[:count], starts[:unknown], ends[:unknown]
+
+
+@njit(cache=True)
+def _add(
+    text: np.ndarray,
+    offsets: np.ndarray,
+    slots: np.ndarray,
+    size: int,
+    data: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+) -> tuple[np.ndarray, int]:
+    ids = np.empty(len(starts), np.int32)
+    for i in range(len(ids)):
+        start, end = starts[i], ends[i]
+        word, slot = _probe(text, offsets, slots, _hash(data, start, end), data, start, end)
+        if word == UNKNOWN:
+            slots[slot] = word = size
+            size += 1
+            offsets[size] = offsets[word] + (end - start)
+            for at in range(end - start):
+                text[offsets[word] + at] = data[start + at]
+        ids[i] = word
+    return ids, size
