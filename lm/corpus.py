@@ -10,6 +10,7 @@ from lm.progress import Progress
 from lm.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary, batches
 
 MAX_TOKENS = (1 << 31) - 1
+MAX_DEV_CHARACTERS = 10_000_000
 
 
 class Corpus(NamedTuple):
@@ -36,8 +37,25 @@ def read_corpus(texts: Iterable[Iterable[str]], progress: Progress) -> Corpus:
     return Corpus(vocabulary, np.frombuffer(tokens, np.int32), np.array(ends))
 
 
+def read_dev(lines: Iterable[str]) -> list[str]:
+    """Read held-out text, which stays in memory."""
+    dev: list[str] = []
+    characters = 0
+    for batch in batches(lines):
+        dev += batch
+        characters += sum(map(len, batch)) + len(batch)
+        if characters > MAX_DEV_CHARACTERS:
+            raise LmError(
+                f"the dev text is over the limit of {MAX_DEV_CHARACTERS:,} characters; "
+                "a few thousand sentences are enough"
+            )
+    if not any(map(str.strip, dev)):
+        raise LmError("the dev text has no words")
+    return dev
+
+
 def fix_lexicon(
-    corpus: Corpus, size: int | None, min_count: int, listed: Iterable[str] | None
+    corpus: Corpus, size: int | None, min_count: int, listed: list[str] | None
 ) -> Corpus:
     """Renumber words by falling frequency. Those outside the lexicon become UNKNOWN.
 
@@ -48,7 +66,7 @@ def fix_lexicon(
     if listed is None:
         candidates = np.arange(FIRST_WORD, seen.size)
     else:
-        candidates = np.unique(seen.encode(list(listed), grow=True))
+        candidates = np.unique(seen.encode(listed, grow=True))
         candidates = candidates[candidates >= FIRST_WORD]
     counts = np.zeros(seen.size, np.int64)
     np.add.at(counts, corpus.tokens, 1)

@@ -9,15 +9,25 @@ from typing import Any
 import numpy as np
 
 from lm import query, storage
+from lm.errors import LmError
 from lm.ngrams import Level
-from lm.packing import pack
+from lm.packing import MAX_BITS, MIN_BITS, pack
 from lm.progress import Progress
+from lm.scoring import Scorer, TokenScores, score_all
 from lm.vocabulary import BEGIN, END, UNKNOWN, Vocabulary, read_only
 
 MAX_ORDER = 32
 
 
-class Model:
+def check_shape(order: int, bits: int) -> None:
+    """Refuse an order or a precision that the tables cannot hold."""
+    if not 1 <= order <= MAX_ORDER:
+        raise LmError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
+    if not MIN_BITS <= bits <= MAX_BITS:
+        raise LmError(f"the number of bits must be from {MIN_BITS} to {MAX_BITS}, not {bits}")
+
+
+class Model(Scorer):
     """A back-off n-gram model. Pass `tables` and a state to `lm.query.score`.
 
     `counts` holds the number of n-grams of each order, and `info` says how they were estimated.
@@ -84,6 +94,13 @@ class Model:
     def ids(self, words: Sequence[str]) -> np.ndarray:
         """Return the words' numbers as int32, with `unknown_id` for those outside the lexicon."""
         return self.vocabulary.ids(words)
+
+    def score_tokens(self, lines: Sequence[str]) -> TokenScores:
+        tokens = self.vocabulary.encode(lines)
+        predicted = tokens != BEGIN
+        starts = np.flatnonzero(~predicted) - np.arange(len(lines))
+        logprobs = score_all(self.tables, self.order, tokens)
+        return TokenScores(logprobs[predicted], (tokens == UNKNOWN)[predicted], starts)
 
     def words(self) -> list[str]:
         """Return the words by number. The first three are `<unk>`, `<s>` and `</s>`."""

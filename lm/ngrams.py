@@ -70,16 +70,17 @@ def find_rows(
 ) -> np.ndarray:
     """Search a level's columns for each pair of `contexts` and `words`; -1 if it is not there."""
     rows = np.full(len(words), -1, np.int32)
+    starts = np.zeros(context[-1] + 2 if len(context) else 1, np.int32)
+    for row in range(len(context)):
+        starts[context[row] + 1] += 1
+    for row in range(1, len(starts)):
+        starts[row] += starts[row - 1]
     for i in range(len(words)):
-        low, high = 0, len(word)
-        while low < high:
-            middle = (low + high) // 2
-            if (context[middle], word[middle]) < (contexts[i], words[i]):
-                low = middle + 1
-            else:
-                high = middle
-        if low < len(word) and context[low] == contexts[i] and word[low] == words[i]:
-            rows[i] = low
+        if 0 <= contexts[i] < len(starts) - 1:
+            low, high = starts[contexts[i]], starts[contexts[i] + 1]
+            row = low + np.searchsorted(word[low:high], words[i])
+            if row < high and word[row] == words[i]:
+                rows[i] = row
     return rows
 
 

@@ -20,7 +20,7 @@ _CHUNK = 1 << 20
 
 
 def pack(levels: list[Level], bits: int, progress: Progress) -> np.ndarray:
-    """Build the tables, with `bits` for each number. Empties `levels` on the way, to save memory."""
+    """Build the tables, with `bits` for each number. Empties `levels`, to save memory."""
     flags = _context_flags(levels)
     sizes = [len(level) for level in levels]
     contexts = [sizes[0], *(int(np.count_nonzero(flag)) for flag in flags[1:])]
@@ -203,7 +203,7 @@ def _write(
     """Write records of a key and a value, the value's logarithm rounded to evenly spaced codes."""
     low = np.log10(values.min(where=values > 0, initial=1))
     high = np.log10(values.max(initial=1))
-    step = np.nextafter(np.float32((high - low) / (2**bits - 2)), np.float32(1e9))
+    step = np.nextafter(np.float32((high - low) / (2**bits - 2)), np.float32(0))
     step = max(step, np.float32(1e-12))
     at = order * HEADER + name
     tables[at : at + 3] = bits, low.view(np.uint32), step.view(np.uint32)

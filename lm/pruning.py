@@ -9,10 +9,9 @@ from numba import njit
 from lm.estimation import smooth
 from lm.ngrams import Level, absent, run_end
 from lm.packing import packed_bytes
-from lm.smoothing import Rule
+from lm.smoothing import TYPICAL_RULE
 from lm.vocabulary import BEGIN
 
-_RULE = Rule((0.0, 0.8, 1.15, 1.4))
 _CONTEXT_COST = 1.8  # what a context adds to the file, in entries
 _SEARCH_STEPS = 18
 
@@ -38,7 +37,7 @@ def usefulness(levels: list[Level]) -> list[np.ndarray]:
         whole = replace(level, kept=absent(np.bool_))
         if not ratings:
             whole.count = np.where(level.word == BEGIN, np.int32(0), level.count)
-        prob, _ = smooth(whole, lower, _RULE, predicted, True)
+        prob, _ = smooth(whole, lower, TYPICAL_RULE, predicted, True)
         rating = lower[level.suffix]
         _rate(level.context, level.count, level.weight, level.kept, prob, rating)
         ratings.append(rating)

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from lm.errors import LmError
+
 logger = logging.getLogger(__name__)
 
 KATZ_LIMIT = 5
@@ -27,6 +29,10 @@ class Rule(NamedTuple):
     per_word: float = 0.0
     per_type: float = 0.0
     reserve: float = 0.0
+
+
+TYPICAL_RULE = Rule((0.0, 0.8, 1.15, 1.4))
+"""Discounts that suit raw counts of most text. Weighting and pruning judge n-grams by them."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,20 @@ SMOOTHERS = {
     ),
 }
 DEFAULT_SMOOTHING = "modified-kneser-ney"
+
+
+def checked_smoother(name: str, parameters: Sequence[float] | None) -> Smoother:
+    """Look a smoother up, and check that it can take these parameters."""
+    if name not in SMOOTHERS:
+        raise LmError(f"unknown smoothing {name!r}; choose from {', '.join(SMOOTHERS)}")
+    bounds = SMOOTHERS[name].bounds
+    if parameters is not None:
+        if len(parameters) != len(bounds):
+            raise LmError(f"{name} takes {len(bounds)} parameter(s), not {len(parameters)}")
+        for value, (low, high) in zip(parameters, bounds, strict=True):
+            if not low <= value <= high:
+                raise LmError(f"{name} needs a value from {low:g} to {high:g}, not {value:g}")
+    return SMOOTHERS[name]
 
 
 def initial_parameters(name: str, counts: Sequence[np.ndarray]) -> list[list[float]]:
