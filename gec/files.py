@@ -62,15 +62,18 @@ def read_document(path: Path, encoding: str | None = None, max_bytes: int = 1 <<
     return Decoded(text.removeprefix(_BOM), encoding, text.startswith(_BOM))
 
 
-def read_lines(path: Path, encoding: str | None = None, errors: str = "strict") -> Iterator[str]:
+def read_lines(
+    path: Path, encoding: str | None = None, errors: str = "strict", legacy: str | None = None
+) -> Iterator[str]:
     """Stream a file's lines without their endings. Only LF and CRLF end a line.
 
-    `errors` is as in `open`: a reader that counts broken lines passes "replace".
+    `errors` is as in `open`: a reader that counts broken lines passes "surrogateescape".
+    `legacy` is the encoding of a file that is not Unicode, where its format prescribes one.
     """
     with open_bytes(path) as stream:
         data = stream.read(_SAMPLE_BYTES)
         whole = len(data) < _SAMPLE_BYTES
-        encoding = _encoding_of(data if whole else _whole_lines(data), path, encoding)
+        encoding = _encoding_of(data if whole else _whole_lines(data), path, encoding, legacy)
         decoder = codecs.getincrementaldecoder(encoding)(errors)
         try:
             text = decoder.decode(data).removeprefix(_BOM)
@@ -121,7 +124,7 @@ def _whole_lines(sample: bytes) -> bytes:
     return sample[: end + end % 2] if end > 0 else sample
 
 
-def _encoding_of(data: bytes, path: Path, named: str | None) -> str:
+def _encoding_of(data: bytes, path: Path, named: str | None, legacy: str | None = None) -> str:
     if named:
         try:
             return codecs.lookup(named).name
@@ -134,7 +137,7 @@ def _encoding_of(data: bytes, path: Path, named: str | None) -> str:
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding
     if found is None:
         raise InputError(f"{path}: not a text file; save it as UTF-8 text")
-    return found
+    return legacy if legacy and not found.startswith("utf") else found
 
 
 def _undecodable(path: Path, encoding: str) -> InputError:

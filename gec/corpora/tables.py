@@ -1,0 +1,149 @@
+"""Pairs in columns: CSV and JSON Lines with named columns, and two columns without names."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from gec.corpora.record import CorpusFile, Record
+from gec.corpora.rows import Row, to_records
+from gec.errors import InputError
+
+_NOUN = r"(?:_?(?:text|sentence|essay|version)s?)?"
+_SOURCE = re.compile(rf"(?:source|src|original|orig|input|incorrect|learner|student|before){_NOUN}")
+_VAGUE_SOURCE = re.compile(r"text|sentence|essay")
+_TARGET = re.compile(
+    rf"(?:target|tgt|trg|corrected|correction|correct|output|reference|ref|after)s?{_NOUN}_?\d*"
+)
+_DOCUMENT = re.compile(r"(?:document|doc)(?:_?id)?|essay_?id")
+_NATIVE = re.compile(r"l1|(?:native|first)_?language|native")
+_DELIMITERS = ",;\t|"
+_GUARDED = re.compile(r"^'(?=\s*[=+\-@])")
+_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')
+NAME_THE_COLUMNS = "name the columns 'source' and 'target'"
+
+
+class Columns(NamedTuple):
+    """Where a table keeps each part of a pair."""
+
+    source: int
+    targets: list[int]
+    document: int | None
+    native_language: int | None
+
+    def row(self, line: int, cells: Sequence[Any]) -> Row:
+        """Pick a row's cells. A target may be a list; an empty one is an absent correction."""
+        lists = [cells[at] if isinstance(cells[at], list) else [cells[at]] for at in self.targets]
+        targets = [text for texts in lists for text in texts if str(text or "").strip()]
+        document = "" if self.document is None else str(cells[self.document] or "")
+        native = None if self.native_language is None else str(cells[self.native_language] or "")
+        return Row(line, cells[self.source] or "", targets or [""], document, native)
+
+
+def find_columns(names: Iterable[str]) -> Columns | None:
+    """Recognise a header such as `source,target` or `ID;Original text;Correction 1`."""
+    plain = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in names]
+
+    def matching(pattern: re.Pattern[str]) -> list[int]:
+        return [at for at, name in enumerate(plain) if pattern.fullmatch(name)]
+
+    sources, targets = matching(_SOURCE) or matching(_VAGUE_SOURCE), matching(_TARGET)
+    if not (sources and targets):
+        return None
+    # Beside `original`, a column called `source` more likely says where the text came from.
+    source = next((at for at in sources if plain[at] != "source"), sources[0])
+    document, native = (next(iter(matching(pattern)), None) for pattern in (_DOCUMENT, _NATIVE))
+    return Columns(source, targets, document, native)
+
+
+def find_header(line: str) -> tuple[str, list[str], Columns] | None:
+    """Return the delimiter, the names and the columns, if `line` is a table's header."""
+    for delimiter in _DELIMITERS:
+        try:
+            names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        except csv.Error:
+            return None
+        if columns := find_columns(names):
+            return delimiter, names, columns
+    return None
+
+
+def read_csv(file: CorpusFile) -> Iterator[Record]:
+    """Yield the rows below the header. A cell may hold a sentence or a whole essay."""
+    return to_records(_csv_rows(file), file, essays=True)
+
+
+def read_jsonl(file: CorpusFile) -> Iterator[Record]:
+    """Yield each line's object, whose keys are named like the columns of a CSV file."""
+    return to_records(_jsonl_rows(file), file, essays=True)
+
+
+def read_tsv(file: CorpusFile) -> Iterator[Record]:
+    """Yield lines of a sentence, a tab and its correction, as cLang-8 has them."""
+    return to_records(_tsv_rows(file), file)
+
+
+def _csv_rows(file: CorpusFile) -> Iterator[Row]:
+    headers = ((number, find_header(line)) for number, line in file.numbered())
+    top, header = next(((n, found) for n, found in headers if found), (0, None))
+    if header is None:
+        raise InputError(f"{file.path}: no header row; {NAME_THE_COLUMNS}")
+    delimiter, names, columns = header
+    lines = (line + "\n" for line in file.lines)
+    # Tab-separated files are seldom quoted, and their sentences may well start with a quote.
+    quote = None if delimiter == "\t" else '"'
+    reader = csv.reader(
+        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
+    )
+    while True:
+        number = top + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            last = top + reader.line_num
+            file.broken(number, f"{error}, reading up to line {last}; check the quotes")
+            continue
+        if not "".join(cells).strip() or [cell.lstrip("\ufeff") for cell in cells] == names:
+            continue
+        if "".join(cells[len(names) :]).strip() or len(cells) <= columns.targets[0]:
+            file.broken(number, f"{len(cells)} cells under a header of {len(names)}")
+            continue
+        cells += [""] * (len(names) - len(cells))
+        if delimiter == "\t":
+            cells = [_unquoted(cell) for cell in cells]
+        yield columns.row(number, [_GUARDED.sub("", cell) for cell in cells])
+
+
+def _jsonl_rows(file: CorpusFile) -> Iterator[Row]:
+    known: dict[tuple[str, ...], Columns | None] = {}
+    for number, line in file.numbered():
+        try:
+            entry = json.loads(line, strict=False)
+        except (ValueError, RecursionError) as error:
+            file.broken(number, f"not JSON ({error})")
+            continue
+        keys = tuple(entry) if isinstance(entry, dict) else ()
+        if keys not in known:
+            known[keys] = find_columns(keys)
+        if columns := known[keys]:
+            yield columns.row(number, list(entry.values()))
+        else:
+            file.broken(number, "expected an object with the keys 'source' and 'target'")
+
+
+def _tsv_rows(file: CorpusFile) -> Iterator[Row]:
+    for number, line in file.numbered():
+        cells = line.split("\t")
+        if len(cells) < 2 or "".join(cells[2:]).strip():
+            file.broken(number, f"expected 2 tab-separated columns, found {len(cells)}")
+        else:
+            yield Row(number, _unquoted(cells[0]), [_unquoted(cells[1])])
+
+
+def _unquoted(cell: str) -> str:
+    """Undo the quoting that a spreadsheet gives a tab-separated cell with quotes in it."""
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell
