@@ -134,7 +134,7 @@ def _local(pickled: bytes, processes: int) -> Iterator[_Pool]:
 def _cluster(pickled: bytes, address: str) -> Iterator[_Pool]:
     with _connect(address) as client:
         import dask
-        from distributed import KilledWorker, wait
+        from distributed import KilledWorker
 
         # Scattered data is lost with its worker. The result of a task is made again.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
@@ -147,8 +147,7 @@ def _cluster(pickled: bytes, address: str) -> Iterator[_Pool]:
         def result(future: Any) -> Any:
             while True:
                 try:
-                    wait(future, timeout=_IDLE_SECONDS)
-                    return future.result()
+                    return future.result(timeout=WORKER_SECONDS)
                 except TimeoutError:
                     if future.done():
                         return future.result()
@@ -161,7 +160,9 @@ def _cluster(pickled: bytes, address: str) -> Iterator[_Pool]:
             raise InputError(
                 f"one task killed several workers of {address}; give them more memory"
             ) from error
-        except CancelledError as error:
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
             raise InputError(f"lost the connection to the Dask scheduler at {address}") from error
 
 
@@ -178,12 +179,22 @@ def _connect(address: str) -> Any:
         ) from error
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        client.run_on_scheduler(_is_installed)
+        client.run(_is_installed)
+    except ImportError as error:
+        client.close()
+        raise InputError(f"install gec on the Dask scheduler and each worker ({error})") from error
     except TimeoutError as error:
         client.close()
         raise InputError(
             f"the Dask cluster has no workers; start some with `dask worker {address}`"
         ) from error
     return client
+
+
+def _is_installed() -> bool:
+    """Unpickling this function fails on a machine that lacks the package."""
+    return True
 
 
 def _run(function: Path | bytes, item: Any) -> Any:

@@ -14,7 +14,7 @@ _LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
 _WORD = re.compile(rf"[{_LATIN}]+")
 _OTHER_SCRIPT = re.compile(rf"[^\W\d_{_LATIN}ªºµʰ-˿ﬀ-ﬆＡ-ｚ](?:[^\W\d_{_LATIN}]|[\u0900-\u0eff])*")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
-_ENGLISH_ENDING = re.compile(r"(?<=[a-z])['’](?:s|t|d|m|ll|re|ve)\b")
+_ENGLISH_ENDING = re.compile(r"['’](?:s|t|d|m|ll|re|ve)\b")
 _LETTERS_PER_UNSPACED_WORD = 2.5
 _WORDS_PER_CLUE = 7
 
@@ -59,4 +59,4 @@ def _in_other_latin_language(words: list[str]) -> bool:
     only_english = sum(word.lower() in _ONLY_ENGLISH for word in words)
     if len(clues) == 1:
         return foreign > english + 1 and not only_english
-    return foreign > max(english, 2 * only_english, 1)
+    return foreign > max(english + only_english, 1)

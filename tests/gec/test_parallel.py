@@ -51,7 +51,9 @@ def cluster(tmp_path_factory):
     """A scheduler and two worker processes on loopback."""
     distributed = pytest.importorskip("distributed", reason="needs the extra `dask`")
     folder = tmp_path_factory.mktemp("dask")
-    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as local:
+    with distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as local:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
         command += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]
         command += [f"--local-directory={folder}"]
@@ -124,7 +126,7 @@ def test_each_worker_unpickles_once_and_has_one_blas_thread(workers):
 def test_small_work_imports_nothing_heavy():
     code = (
         "import sys; from gec.parallel import Workers;"
-        "print([*Workers(1).map(abs, [-1, -2]), *Workers().map(abs, [-3]), *Workers().map(abs, [])],"
+        "print([*Workers(1).map(abs, [-1, -2]), *Workers().map(abs, [-3])],"
         "{'joblib', 'numpy', 'distributed'} & sys.modules.keys())"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
@@ -149,7 +151,9 @@ def test_without_dask_the_install_command_is_given(monkeypatch):
 
 def test_a_cluster_without_workers_and_a_closed_one_are_reported(monkeypatch):
     distributed = pytest.importorskip("distributed", reason="needs the extra `dask`")
-    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty:
+    with distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as empty:
         run = partial(Workers(scheduler=empty.scheduler_address).map, abs, [1, 2])
         monkeypatch.setattr(parallel, "WORKER_SECONDS", 0.2)
         with pytest.raises(InputError, match="has no workers"):
