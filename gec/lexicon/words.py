@@ -75,6 +75,10 @@ class Lexicon:
         number = self._index.get(word)
         return 0 if number is None else int(self.counts[number])
 
+    def rank(self, word: str) -> int:
+        """The place of `word` in `words`, commonest first, or -1."""
+        return self._index.get(word, -1)
+
     def usual_case(self, word: str) -> str:
         """`word` as it is written inside a sentence: `london` → `London`."""
         number = self._index.get(word)

@@ -1,0 +1,43 @@
+"""Counts by hashed key, in four bytes each."""
+
+import numpy as np
+from numba import njit
+
+_CODE_BITS = 10
+_CHECK_MASK = (1 << 32 - _CODE_BITS) - 1
+_LOAD = 0.7
+# Counts are exact up to 511, and within 2% above.
+_COUNTS = np.append(np.arange(512), 512 * 1.02 ** np.arange(512)).astype(np.float32)
+
+
+def build_counts(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """An open-addressing table of the positive `counts`, by their distinct `keys`."""
+    size = int(len(keys) / _LOAD) + 1
+    homes = (keys >> 31) * size >> 31
+    order = np.lexsort((keys, homes))
+    steps = np.arange(len(keys))
+    places = np.maximum.accumulate(homes[order] - steps) + steps
+    codes = np.searchsorted(_COUNTS, counts).clip(1, len(_COUNTS) - 1)
+    cells = np.zeros(max(size, places.max(initial=0) + 1) + 2, np.uint32)
+    cells[places] = ((keys & _CHECK_MASK) << _CODE_BITS | codes)[order]
+    cells[-1] = size
+    return cells
+
+
+def look_up(cells: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """The count of each key, or 0. About one absent key in a million gets another's count."""
+    return _COUNTS[_codes(cells, keys)]
+
+
+@njit(cache=True)
+def _codes(cells: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    codes = np.zeros(len(keys), np.int64)
+    size = np.int64(cells[-1])
+    for i in range(len(keys)):
+        place = (keys[i] >> 31) * size >> 31
+        while cells[place]:
+            if cells[place] >> _CODE_BITS == keys[i] & _CHECK_MASK:
+                codes[i] = cells[place] & (1 << _CODE_BITS) - 1
+                break
+            place += 1
+    return codes

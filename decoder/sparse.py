@@ -1,0 +1,154 @@
+"""Sparse edit features: an edit crossed with its context, in one table of hashed weights.
+
+A template names one description of the edit (a column of the options) and any attributes of the
+tokens around it: `edit word-1 tag+0` is the exact edit, the word before it and the tag after it.
+`-k` counts back from the start of the span, `@k` on from its start, and `+k` on from its end.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from decoder.batch import Options
+from decoder.hashing import mix, word_hash
+
+_ATTRIBUTE = re.compile(r"(\w+)([-@+])(\d)")
+_BITS = 21
+_STEP = 1 / 48
+_RATE = 0.04
+_DENSE_RATE = 0.02
+_DAMPING = 0.1
+_SAMPLED_BELOW = 0.002
+_EPOCHS = 2
+
+
+class Crossed(NamedTuple):
+    """What locates the weights of a batch's options."""
+
+    descriptions: np.ndarray
+    which: np.ndarray
+    at_start: np.ndarray
+    at_end: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+
+class Example(NamedTuple):
+    """A batch of options to learn from."""
+
+    crossed: Crossed
+    dense: np.ndarray
+    correct: np.ndarray
+
+
+def cross(
+    templates: Sequence[str], options: Options, attributes: Mapping[str, np.ndarray]
+) -> Crossed:
+    """Hash each template's context at every position. `attributes` are by position."""
+    size = len(attributes["word"])
+    sides = np.zeros((2, len(templates), size), np.int64)
+    described = sorted({template.split()[0] for template in templates})
+    for number, template in enumerate(templates):
+        sides[0, number] = word_hash(template)
+        for name, sign, distance in _ATTRIBUTE.findall(template):
+            values = np.roll(attributes[name], int(distance) * (1 if sign == "-" else -1))
+            side = int(sign == "+")
+            sides[side, number] = mix(sides[side, number], values)
+    at_start, at_end = (np.ascontiguousarray((side.T >> 32).astype(np.int32)) for side in sides)
+    return Crossed(
+        np.stack([options.columns[name] >> 32 for name in described], axis=1).astype(np.int32),
+        np.array([described.index(template.split()[0]) for template in templates]),
+        at_start,
+        at_end,
+        options.start,
+        options.end,
+    )
+
+
+def sparse_scores(weights: np.ndarray, crossed: Crossed) -> np.ndarray:
+    """The sum of each option's weights."""
+    return (_add_up(weights, *crossed) * _STEP).astype(np.float32)
+
+
+def fit(examples: Sequence[Example], seed: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """Logistic regression by AdaGrad. Return the sparse weights, the dense ones and the bias."""
+    sample = np.concatenate([example.dense[::50] for example in examples])
+    mean, scale = sample.mean(0), 1 / np.maximum(sample.std(0), 0.3)
+    sparse = np.zeros((1 << _BITS, 2), np.float32)
+    dense = np.zeros((len(mean) + 1, 2))
+    dense[-1, 0] = -7.0
+    random = np.random.default_rng(seed)
+    for _ in range(_EPOCHS):
+        for number in random.permutation(len(examples)):
+            crossed, values, correct = examples[number]
+            draws = random.random(len(correct), np.float32)
+            _learn(sparse, dense, (values - mean) * scale, correct, draws, *crossed)
+    weights = dense[:-1, 0] * scale
+    quantised = np.round(sparse[:, 0] / _STEP).clip(-127, 127).astype(np.int8)
+    return quantised, weights, float(dense[-1, 0] - weights @ mean)
+
+
+@njit(cache=True)
+def _slot(description: int, at_start: int, at_end: int) -> int:
+    key = np.int64(description ^ at_start) + np.int64(at_end)
+    return key * 0x5BD1E995 >> 24 & (1 << _BITS) - 1
+
+
+@njit(cache=True)
+def _add_up(
+    weights: np.ndarray,
+    descriptions: np.ndarray,
+    which: np.ndarray,
+    at_start: np.ndarray,
+    at_end: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+) -> np.ndarray:
+    totals = np.zeros(len(start), np.int64)
+    for option in range(len(start)):
+        first, last, total = start[option], end[option], np.int64(0)
+        for t in range(len(which)):
+            slot = _slot(descriptions[option, which[t]], at_start[first, t], at_end[last, t])
+            total += weights[slot]
+        totals[option] = total
+    return totals
+
+
+@njit(cache=True)
+def _learn(
+    sparse: np.ndarray,
+    dense: np.ndarray,
+    values: np.ndarray,
+    correct: np.ndarray,
+    draws: np.ndarray,
+    descriptions: np.ndarray,
+    which: np.ndarray,
+    at_start: np.ndarray,
+    at_end: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+) -> None:
+    """Rows of `sparse` and `dense` are (weight, sum of squared gradients)."""
+    slots = np.zeros(len(which), np.int64)
+    for option in range(len(start)):
+        first, last, logit = start[option], end[option], dense[-1, 0]
+        for t in range(len(which)):
+            slots[t] = _slot(descriptions[option, which[t]], at_start[first, t], at_end[last, t])
+            logit += sparse[slots[t], 0]
+        for i in range(values.shape[1]):
+            logit += dense[i, 0] * values[option, i]
+        error = correct[option] - 1 / (1 + np.exp(-max(logit, -30.0)))
+        if abs(error) < _SAMPLED_BELOW:  # Most options are plainly wrong: update on a sample.
+            if draws[option] * _SAMPLED_BELOW > abs(error):
+                continue
+            error = np.sign(error) * _SAMPLED_BELOW
+        for slot in slots:
+            sparse[slot, 1] += error * error
+            sparse[slot, 0] += _RATE * error / np.sqrt(sparse[slot, 1] + _DAMPING)
+        for i in range(len(dense)):
+            gradient = error * (values[option, i] if i < values.shape[1] else 1.0)
+            dense[i, 1] += gradient * gradient
+            dense[i, 0] += _DENSE_RATE * gradient / np.sqrt(dense[i, 1] + _DAMPING)

@@ -1,0 +1,117 @@
+"""Spelling candidates, ranked by word frequency and a learned model of letter errors."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Levenshtein
+
+from decoder.strings import pack, unpack
+from gec.lexicon.words import Lexicon
+
+_MAX_LETTERS = 24
+_SHORTLIST = 16
+_UNSEEN_COST = 9.0
+
+
+class Speller:
+    """Finds the words that a learner may have meant."""
+
+    def __init__(self, lexicon: Lexicon, arrays: Mapping[str, np.ndarray]) -> None:
+        self._lexicon = lexicon
+        self._arrays = arrays
+
+    @staticmethod
+    def build(lexicon: Lexicon, mistakes: Iterable[tuple[str, str]]) -> dict[str, np.ndarray]:
+        """Learn from (misspelling, word) pairs, and index the lexicon by length and letters."""
+        slips: Counter[str] = Counter()
+        chances: Counter[str] = Counter()
+        for wrong, right in mistakes:
+            if wrong != right and OSA.distance(wrong, right) <= 3:
+                slips.update(slip for views in _slips(right, wrong) for slip in views)
+                marked = f"^{right}$"
+                for size in range(4):
+                    chances.update(marked[i : i + size] for i in range(len(marked) - size + 1))
+        costs = {
+            slip: -math.log(count / (chances[slip.split(">")[0]] + 20))
+            for slip, count in sorted(slips.items())
+            if count > 1
+        }
+        ranks = [
+            rank
+            for rank, word in enumerate(lexicon.words)
+            if lexicon.known[rank] and word.isalpha()
+            if lexicon.usual_case(word) == word or rank < 20_000
+        ]
+        ranks.sort(key=lambda rank: len(lexicon.words[rank]))
+        return {
+            "slips": pack(costs),
+            "costs": np.array(list(costs.values()), np.float32),
+            "ranks": np.array(ranks, np.int32),
+            "lengths": np.array([len(lexicon.words[rank]) for rank in ranks], np.int64),
+            "letters": np.array([_letter_bits(lexicon.words[rank]) for rank in ranks], np.uint64),
+        }
+
+    def suggest(self, word: str, distance: int, min_count: float = 0) -> list[tuple[str, float]]:
+        """Words within `distance` edits of lower-case `word`, likeliest first, with their costs.
+
+        A cost is minus the log probability of that misspelling.
+        """
+        if len(word) > _MAX_LETTERS:
+            return []
+        reach = min(distance, 2)
+        first, last = self._arrays["lengths"].searchsorted([len(word) - reach, len(word) + reach + 1])
+        differing = np.bitwise_count(self._arrays["letters"][first:last] ^ _letter_bits(word))
+        ranks = self._arrays["ranks"][first:last][differing <= distance + 1 + (distance == 2)]
+        ranks = ranks[self._lexicon.counts[ranks] >= min_count].tolist()
+        nearby = [self._lexicon.words[rank] for rank in ranks]
+        found = process.extract(word, nearby, scorer=OSA.distance, score_cutoff=distance, limit=None)
+        found.sort(key=lambda item: 4 * item[1] - self._log_count(item[0]))
+        costed = [(other, self.cost(other, word)) for other, edits, _ in found[:_SHORTLIST] if edits]
+        return sorted(costed, key=lambda item: item[1] - 0.7 * self._log_count(item[0]))
+
+    def cost(self, right: str, wrong: str) -> float:
+        """Minus the log probability that a learner writes `wrong` for `right`."""
+        total = 0.0
+        for bare, *in_context in _slips(right, wrong):
+            letters = max(map(len, bare.split(">")))
+            plain = self._costs.get(bare, _UNSEEN_COST + 3 * (letters - 1))
+            total += sum(self._costs.get(slip, plain + 1) for slip in in_context) / len(in_context)
+        return total
+
+    @cached_property
+    def _costs(self) -> dict[str, float]:
+        return dict(zip(unpack(self._arrays["slips"]), self._arrays["costs"].tolist(), strict=True))
+
+    def _log_count(self, word: str) -> float:
+        return math.log1p(self._lexicon.count(word))
+
+
+def _slips(right: str, wrong: str) -> Iterator[tuple[str, str, str]]:
+    """Each changed run of letters: alone, with the letter before, and with the letter after."""
+    right, wrong = f"^{right}$", f"^{wrong}$"
+    runs: list[list[int]] = []
+    for tag, i, end, j, stop in Levenshtein.opcodes(right, wrong).as_list():
+        if tag == "equal":
+            continue
+        if runs and (
+            runs[-1][1] == i or sorted(right[runs[-1][0] : end]) == sorted(wrong[runs[-1][2] : stop])
+        ):
+            runs[-1][1], runs[-1][3] = end, stop
+        else:
+            runs.append([i, end, j, stop])
+    for i, end, j, stop in runs:
+        old, new, before, after = right[i:end], wrong[j:stop], right[i - 1], right[end : end + 1]
+        yield f"{old}>{new}", f"{before}{old}>{before}{new}", f"{old}{after}>{new}{after}"
+
+
+def _letter_bits(word: str) -> np.uint64:
+    """One bit for each letter that occurs, and another for each that occurs again."""
+    bits = 0
+    for letter in word:
+        bit = 1 << (ord(letter) & 31)
+        bits |= bit << 32 if bits & bit else bit
+    return np.uint64(bits)

@@ -1,0 +1,1 @@
+"""Training a model from a recipe, stage by stage."""

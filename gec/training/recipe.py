@@ -1,0 +1,160 @@
+"""Recipes: what a model is trained on, and how. `docs/training.md` describes each key."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from gec.corpora.cleaning import Cleaning
+from gec.errors import InputError
+from gec.files import read_document
+from lm.smoothing import DEFAULT_SMOOTHING, checked_smoother
+
+
+class Section(BaseModel):
+    """A table of a recipe. A misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Source(Section):
+    """A file in the data folder."""
+
+    path: Path
+    credit: str = ""
+
+
+class Corpus(Source):
+    """Learners' sentences with their corrections."""
+
+    target: list[Path] = []
+    format: str | None = None
+    cleaning: Cleaning = Cleaning()
+
+
+class TrainingCorpus(Corpus):
+    """An auxiliary corpus teaches what errors look like, but not how often to correct them."""
+
+    auxiliary: bool = False
+    hold_out: float = Field(0.0, ge=0, lt=1)
+
+
+class TuningCorpus(Corpus):
+    """`weight` is how often each of its sentences counts."""
+
+    weight: float = Field(1.0, gt=0)
+
+
+class Text(Source):
+    """Correct English, with its weight in the n-gram model and its passes in pretraining."""
+
+    weight: float = Field(1.0, gt=0)
+    passes: float = Field(1.0, ge=0, le=100)
+
+
+class LanguageModel(Section):
+    """The decoder's n-gram model: trained on the texts, or read from `file`."""
+
+    file: Path | None = None
+    order: int = Field(4, ge=1, le=9)
+    learner_order: int = Field(3, ge=1, le=9)
+    smoothing: str = DEFAULT_SMOOTHING
+    lexicon_size: int | None = Field(None, gt=0)
+    max_megabytes: float | None = Field(None, gt=0)
+    learner_megabytes: float = Field(20, gt=0)
+    bits: int = Field(8, ge=4, le=32)
+
+    @model_validator(mode="after")
+    def _check(self) -> "LanguageModel":
+        checked_smoother(self.smoothing, None)
+        return self
+
+
+class Context(Section):
+    """The recurrent context model."""
+
+    vocabulary: int = Field(24_000, gt=0)
+    embedding: int = Field(128, gt=0, le=256)
+    hidden: int = Field(256, gt=0, le=1024)
+    head: int = Field(384, gt=0, le=384)
+    epochs: int = Field(2, gt=0)
+
+
+class Decoder(Section):
+    """Cross-fitting and tuning."""
+
+    folds: int = Field(4, ge=2, le=20)
+    max_sentences: int = Field(150_000, gt=0)
+    correct_sentences: int = Field(0, ge=0)
+    synthetic_sentences: int = Field(0, ge=0)
+    beta: float = Field(0.5, gt=0)
+    runs: int = Field(4, gt=0)
+
+
+class Reranker(Section):
+    """`kenlm` is a KenLM file that becomes one more feature."""
+
+    learner: Literal["perceptron", "maxent"] = "maxent"
+    nbest: int = Field(10, ge=2, le=100)
+    kenlm: Path | None = None
+
+
+class Recipe(Section):
+    """Whatever a recipe has no data for comes from the model named by `base`."""
+
+    name: str
+    terms: str = ""
+    seed: int = Field(1, ge=0, lt=1 << 32)
+    base: str = "default"
+    pairs: list[TrainingCorpus] = Field(min_length=1)
+    tune: list[TuningCorpus] = []
+    text: list[Text] = []
+    misspellings: list[Source] = []
+    treebank: Source | None = None
+    lm: LanguageModel = LanguageModel()
+    context: Context | None = None
+    decoder: Decoder = Decoder()
+    rerank: Reranker = Reranker()
+
+    @model_validator(mode="after")
+    def _check(self) -> "Recipe":
+        if all(corpus.auxiliary for corpus in self.pairs):
+            raise ValueError("at least one of [[pairs]] must not be auxiliary")
+        if not self.tune and not any(corpus.hold_out for corpus in self.pairs):
+            raise ValueError("nothing to tune on: add [[tune]], or hold_out = 0.1 to [[pairs]]")
+        needs_text = self.context or self.decoder.correct_sentences or self.decoder.synthetic_sentences
+        if needs_text and not self.text:
+            raise ValueError("[context], correct_sentences and synthetic_sentences need [[text]]")
+        return self
+
+    def sources(self) -> list[Source]:
+        """Every file that is credited."""
+        treebank = [self.treebank] if self.treebank else []
+        return [*self.pairs, *self.tune, *self.text, *self.misspellings, *treebank]
+
+    def files(self) -> Iterator[Path]:
+        """Every file that is read, relative to the data folder."""
+        for source in self.sources():
+            yield source.path
+            yield from getattr(source, "target", ())
+        yield from filter(None, (self.lm.file, self.rerank.kenlm))
+
+
+def read_recipe(path: Path, data: Path) -> Recipe:
+    """Read a recipe, and check it and the presence of its files before any work starts."""
+    try:
+        recipe = Recipe.model_validate(tomllib.loads(read_document(path).text))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from error
+    except ValidationError as error:
+        faults = [
+            f"{'.'.join(map(str, fault['loc'])) or 'recipe'}: "
+            + ("unknown key" if "extra" in fault["type"] or "unexpected" in fault["type"] else fault["msg"])
+            for fault in error.errors()
+        ]
+        raise InputError(f"{path}: " + "; ".join(faults)) from error
+    if missing := [str(file) for file in recipe.files() if not (data / file).exists()]:
+        raise InputError(f"{path}: not found under --data {data}: {', '.join(missing)}")
+    return recipe
