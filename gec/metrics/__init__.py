@@ -1,0 +1,1 @@
+"""Scoring a corrector's output against human corrections."""
