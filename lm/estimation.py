@@ -48,12 +48,14 @@ def _continue(
 ) -> None:
     """Count the distinct words before each shorter n-gram.
 
-    A pruned n-gram passes on its whole count, since the shorter one now has to predict it. This
-    is what keeps Kneser-Ney's lower orders useful after heavy pruning.
+    That alone is poor after pruning. Then a pruned n-gram passes on its whole count, since the
+    shorter one now has to predict it, and a kept one passes on the square root of its count.
     """
     sums = np.zeros(len(lower_weight))
     for row in range(len(suffix)):
-        passed = count[row] if len(kept) and not kept[row] else 1
+        passed = 1
+        if len(kept):
+            passed = int(np.sqrt(count[row]) + 0.5) if kept[row] else count[row]
         lower_count[suffix[row]] += passed
         if len(weight):
             sums[suffix[row]] += passed * weight[row]
@@ -107,25 +109,31 @@ def _smooth(
     last, end = len(discounts) - 1, 0
     while end < len(context):
         start, end = end, run_end(context, end)
-        total = weighted = own = types = 0.0
+        total = weighted = own = pruned = types = 0.0
         unseen = 1.0
         for row in range(start, end):
             factor = np.float64(weight[row]) if len(weight) else 1.0
+            share = factor * (count[row] - discounts[min(count[row], last)])
             total += count[row]
             types += count[row] > 0
             weighted += factor * count[row]
-            if not len(kept) or kept[row]:
-                own += factor * (count[row] - discounts[min(count[row], last)])
+            if len(kept) and not kept[row]:
+                pruned += share
+            else:
+                own += share
                 unseen -= np.float64(prob[row])
         if weighted == 0:
             continue
         # Weights shift mass within a context, but its total stays the number of observations.
         extra = added + per_type * types + (reserve if own == weighted else 0.0)
         divisor = weighted * (1 + extra / total) / scale
+        # Of the mass that is left, one part is spread over all words and one over the unseen.
         left = max(1 - own / divisor, 0.0)
-        mixed = interpolated or unseen < _MIN_UNSEEN_MASS
-        backoff[context[start]] = left if mixed else left / unseen
+        for_all = max(left - pruned / divisor, 0.0) if interpolated else 0.0
+        if unseen < _MIN_UNSEEN_MASS:
+            for_all, unseen = left, 1.0
+        backoff[context[start]] = for_all + (left - for_all) / unseen
         for row in range(start, end):
             factor = np.float64(weight[row]) if len(weight) else 1.0
-            share = factor * (count[row] - discounts[min(count[row], last)]) / divisor
-            prob[row] = share + left * prob[row] if mixed else share
+            share = factor * (count[row] - discounts[min(count[row], last)])
+            prob[row] = share / divisor + for_all * prob[row]

@@ -11,7 +11,7 @@ from numba.extending import intrinsic, overload
 
 
 def prefetch(tables: np.ndarray, bit: int) -> None:
-    """Hint that `bit` of `tables` is needed soon. Any position is safe; with the JIT off, a no-op."""
+    """Hint that `bit` of `tables` is needed soon. Any position is safe. A no-op without the JIT."""
 
 
 @intrinsic

@@ -123,7 +123,8 @@ def initial_parameters(name: str, counts: Sequence[np.ndarray]) -> list[list[flo
             parameters[order - 1] = discounts
         else:
             failed.append(str(order))
-    if failed:
+    # A lexicon limit removes the rare words on purpose, so the unigrams alone are no news.
+    if failed and (failed != ["1"] or len(counts) == 1):
         logger.warning(
             "%s: too few rare n-grams to estimate discounts for order %s; "
             "using the fallback discounts %s",

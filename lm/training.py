@@ -93,7 +93,7 @@ def train(
         adjusted = _survivors(adjusted)
         return Model.build(vocabulary, adjusted, bits, info, progress)
 
-    if min_counts:
+    if max(min_counts, default=1) > 1:
         pruning.prune_by_count(levels, min_counts)
     if max_bytes is None:
         return finish(levels)
