@@ -1,6 +1,6 @@
 """A trained model: its vocabulary and its query tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from lm import query, storage
+from lm.arpa_writer import arpa_text
 from lm.errors import LmError
 from lm.ngrams import Level
 from lm.packing import MAX_BITS, MIN_BITS, pack
-from lm.progress import Progress
+from lm.progress import Progress, silent
 from lm.scoring import Scorer, TokenScores, score_all
 from lm.vocabulary import BEGIN, END, UNKNOWN, Vocabulary, read_only
 
@@ -77,9 +78,18 @@ class Model(Scorer):
         except (KeyError, TypeError) as error:
             raise storage.damaged(path) from error
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as one file, whole or not at all."""
-        storage.write(Path(path), self._header, self._arrays)
+    def save(self, path: str | PathLike[str], progress: Progress | None = None) -> None:
+        """Write the model as one file, whole or not at all. The suffix `.arpa` asks for ARPA."""
+        with storage.writing(Path(path)) as stream:
+            if Path(path).suffix.lower() == ".arpa":
+                stream.writelines(map(str.encode, self.arpa(progress)))
+            else:
+                storage.write(stream, self._header, self._arrays)
+
+    def arpa(self, progress: Progress | None = None) -> Iterator[str]:
+        """Yield the text of the model's ARPA file in pieces, each of whole lines."""
+        self.verify()
+        return arpa_text(self.tables, self.counts, self.words(), progress or silent)
 
     def verify(self) -> None:
         """Read the whole model, and raise LmError if any of it has changed."""

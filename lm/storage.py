@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -21,15 +21,21 @@ _ALIGNMENT = 64
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """Yield a spare path with the same suffix, which replaces `path` only on success."""
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a stream to a spare file, which replaces `path` only on success."""
     path = path.resolve()
     spare = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
     try:
-        yield spare
+        with spare.open("wb") as stream:
+            yield stream
         spare.replace(path)
     finally:
         spare.unlink(missing_ok=True)
+
+
+def is_ours(start: bytes) -> bool:
+    """Tell whether a file that starts like this is a model, even one with mangled line endings."""
+    return start.startswith(MAGIC.rstrip())
 
 
 def checksum(arrays: Sequence[np.ndarray]) -> int:
@@ -45,21 +51,20 @@ def file_bytes(header: dict[str, Any], arrays: Sequence[np.ndarray]) -> int:
     return sum(_padded(part.nbytes) for part in _parts(header, arrays))
 
 
-def write(path: Path, header: dict[str, Any], arrays: Sequence[np.ndarray]) -> None:
+def write(stream: BinaryIO, header: dict[str, Any], arrays: Sequence[np.ndarray]) -> None:
     """Save the header and the arrays."""
-    with writing(path) as spare, spare.open("wb") as stream:
-        for part in _parts(header, arrays):
-            stream.write(part)
-            stream.write(bytes(_padded(part.nbytes) - part.nbytes))
+    for part in _parts(header, arrays):
+        stream.write(part)
+        stream.write(bytes(_padded(part.nbytes) - part.nbytes))
 
 
 def read(path: Path, dtypes: Sequence[type]) -> tuple[dict[str, Any], list[np.ndarray]]:
     """Map a file, checking its header and its length."""
     with path.open("rb") as stream:
         prefix = stream.read(_PREFIX.size)
-        if not prefix.startswith(MAGIC):
+        if not is_ours(prefix):
             raise LmError(f"{path}: not a language model made by `gec lm train`")
-        if len(prefix) < _PREFIX.size:
+        if len(prefix) < _PREFIX.size or not prefix.startswith(MAGIC):
             raise damaged(path)
         data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
     _, version, length, expected = _PREFIX.unpack(prefix)
