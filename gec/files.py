@@ -9,8 +9,8 @@ import shutil
 import sys
 import uuid
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -106,6 +106,35 @@ def replacing(path: Path) -> Iterator[Path]:
             shutil.rmtree(spare, ignore_errors=True)
         else:
             spare.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_text(path: Path) -> Iterator[IO[str]]:
+    """Stream UTF-8 to a file, whole or not at all, compressing by its suffix. `-` is stdout."""
+    if path == STDIN:
+        sys.stdout.flush()
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
+            yield stream
+        return
+    opener = _OPENERS.get(path.suffix.lower(), open)
+    special = path.exists() and not path.is_file()  # A device or pipe must not be replaced.
+    with (
+        nullcontext(path) if special else replacing(path) as spare,
+        opener(spare, "wt", encoding="utf-8", newline="") as stream,
+    ):
+        yield stream
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """Raise `InputError` if `output` is one of `inputs`, or a file in one, under any name."""
+    if output == STDIN or not output.exists():
+        return
+    places = (output, *output.resolve().parents)
+    for path in inputs:
+        if path.exists() and any(map(path.samefile, places)):
+            raise InputError(
+                f"{output}: writing here would overwrite an input; choose another path"
+            )
 
 
 def _swap_folders(new: Path, path: Path) -> None:

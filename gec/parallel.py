@@ -85,6 +85,12 @@ class Workers:
         return _local(pickled, self._processes())
 
 
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Group `items` into lists of `size`, the last one shorter, to give to `Workers.map`."""
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
+
+
 class _Pool(NamedTuple):
     size: int
     submit: Callable[[Any], Any]

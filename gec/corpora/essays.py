@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from decoder.edits import Edit
@@ -10,7 +11,7 @@ from gec.corpora.m2 import UNCORRECTED_TYPES, Annotation
 from gec.corpora.record import Record, annotated, is_applied, trimmed
 from gec.corpora.report import Report
 from gec.text.sentences import split_sentences
-from gec.text.tokens import straighten, tokenize
+from gec.text.tokens import straighten, token_spans, tokenize
 
 _PARAGRAPH = re.compile(r"[^\n]+")
 _CLITIC = re.compile(r"'|n't", re.IGNORECASE)
@@ -30,7 +31,6 @@ class Essay:
 
     def __init__(self, text: str, *, paragraphs: bool = True) -> None:
         self.text = straighten(text)
-        tokens: list[str] = []
         spans: list[tuple[int, int]] = []
         self._sentence_ends: list[int] = []
         parts = (
@@ -38,17 +38,15 @@ class Essay:
         )
         for offset, part in parts:
             # The splitter leaves list marks out. Annotators edit them too, so they stay in here.
-            start = 0
-            for sentence in split_sentences(part):
-                whole = sentence._replace(start_char=start)
-                found = [(a + offset, b + offset) for a, b in whole.spans(part)]
-                spans += found
-                tokens += [self.text[a:b] for a, b in found]
-                self._sentence_ends.append(len(tokens))
-                start = sentence.end_char
-        self.tokens = tuple(tokens)
+            cuts = [sentence.end_char for sentence in split_sentences(part)][:-1]
+            for start, end in pairwise([0, *cuts, len(part)]):
+                if found := token_spans(part[start:end], offset + start):
+                    spans += found
+                    self._sentence_ends.append(len(spans))
+        self.tokens = tuple(self.text[start:end] for start, end in spans)
         self._starts = [start for start, _ in spans]
         self._ends = [end for _, end in spans]
+        self._touches_previous: dict[Edit, bool] = {}
 
     def annotations(self, marks: Iterable[Mark]) -> list[Annotation]:
         """Turn marks on characters into annotations on tokens.
@@ -63,25 +61,21 @@ class Essay:
                 groups.append((first, max(last, end), [*members, mark]))
             else:
                 groups.append((start, end, [mark]))
-        return [self._annotation(*group) for group in groups]
+        found = (self._annotation(*group) for group in groups)
+        return [a for a in found if a.edit.start_token < a.edit.end_token or a.edit.replacement]
 
     def records(
         self, annotations: Mapping[int, Sequence[Annotation]], like: Record, report: Report
     ) -> Iterator[Record]:
         """Yield a copy of `like` for each sentence. An edit across sentences joins them."""
-        joined = {
-            inside
-            for marked in annotations.values()
-            for annotation in filter(is_applied, marked)
-            for inside in range(annotation.edit.start_token + 1, annotation.edit.end_token)
-        }
+        joined = {gap for marked in annotations.values() for gap in _bridged(marked)}
         ends = [end for end in self._sentence_ends if end not in joined] or [0]
         starts = [0, *ends]
         local: list[dict[int, list[Annotation]]] = [{n: [] for n in annotations} for _ in ends]
         for annotator, marked in annotations.items():
             for annotation in marked:
                 start, end, replacement = annotation.edit
-                find = bisect_left if _closes_sentence(annotation.edit) else bisect_right
+                find = bisect_left if self._closes_sentence(annotation.edit) else bisect_right
                 at = min(find(ends, start), len(ends) - 1)
                 edit = Edit(start - starts[at], min(end, ends[at]) - starts[at], replacement)
                 local[at][annotator].append(annotation._replace(edit=edit))
@@ -119,11 +113,26 @@ class Essay:
             text += self.text[position : self._ends[end - 1]]
         annotation = Annotation(Edit(start, end, tuple(tokenize(text))), marks[0].type)
         if is_applied(annotation):
-            return annotation._replace(edit=trimmed(self.tokens, annotation.edit))
+            annotation = annotation._replace(edit=trimmed(self.tokens, annotation.edit))
+        if at := annotation.edit.start_token:
+            self._touches_previous[annotation.edit] = marks[0].start_char <= self._ends[at - 1]
         return annotation
 
+    def _closes_sentence(self, edit: Edit) -> bool:
+        """Say whether an edit at the gap between two sentences belongs to the first."""
+        start, end, replacement = edit
+        if start < end or not start or not replacement:
+            return False
+        punctuation = not replacement[-1][-1].isalnum()
+        unfinished = self.tokens[start - 1][-1].isalnum()
+        return self._touches_previous.get(edit, punctuation) and (punctuation or unfinished)
 
-def _closes_sentence(edit: Edit) -> bool:
-    """Punctuation that is inserted between two sentences belongs to the first."""
-    start, end, replacement = edit
-    return start == end and bool(replacement) and replacement[-1] in ".!?\"')"
+
+def _bridged(annotations: Iterable[Annotation]) -> Iterator[int]:
+    """The gaps inside an edit, and those between two that join sentences: `. It` → `, it`."""
+    previous_end = None
+    for start, end, replacement in (a.edit for a in annotations if is_applied(a)):
+        yield from range(start + 1, end)
+        if start == previous_end and replacement and replacement[0].islower():
+            yield start
+        previous_end = end if start < end else None

@@ -19,7 +19,7 @@ _TARGET = re.compile(
 _DOCUMENT = re.compile(r"(?:document|doc)(?:_?id)?|essay_?id")
 _NATIVE = re.compile(r"l1|(?:native|first)_?language|native")
 _DELIMITERS = ",;\t|"
-_GUARDED = re.compile(r"^'(?=\s*[=+\-@])")
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
 _QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')
 NAME_THE_COLUMNS = "name the columns 'source' and 'target'"
 
@@ -114,7 +114,7 @@ def _csv_rows(file: CorpusFile) -> Iterator[Row]:
         cells += [""] * (len(names) - len(cells))
         if delimiter == "\t":
             cells = [_unquoted(cell) for cell in cells]
-        yield columns.row(number, [_GUARDED.sub("", cell) for cell in cells])
+        yield columns.row(number, [_unguarded(cell) for cell in cells])
 
 
 def _jsonl_rows(file: CorpusFile) -> Iterator[Row]:
@@ -141,6 +141,15 @@ def _tsv_rows(file: CorpusFile) -> Iterator[Row]:
             file.broken(number, f"expected 2 tab-separated columns, found {len(cells)}")
         else:
             yield Row(number, _unquoted(cells[0]), [_unquoted(cells[1])])
+
+
+def guarded(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run. Reading takes it off again."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def _unquoted(cell: str) -> str:

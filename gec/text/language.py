@@ -54,7 +54,8 @@ def _in_other_latin_language(words: list[str]) -> bool:
         return False
     votes = Counter(language for word in plain for language in _LANGUAGES_OF.get(word, ()))
     accented = sum(word not in _FOREIGN for word in clues)
-    foreign = max(votes.values(), default=0) + accented
+    suspects = (language for word in clues for language in _LANGUAGES_OF.get(word, ()))
+    foreign = max((votes[language] for language in suspects), default=0) + accented
     english = sum(word in ENGLISH for word in plain)
     only_english = sum(word.lower() in _ONLY_ENGLISH for word in words)
     if len(clues) == 1:
