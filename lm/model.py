@@ -106,11 +106,7 @@ class Model(Scorer):
         return self.vocabulary.ids(words)
 
     def score_tokens(self, lines: Sequence[str]) -> TokenScores:
-        tokens = self.vocabulary.encode(lines)
-        predicted = tokens != BEGIN
-        starts = np.flatnonzero(~predicted) - np.arange(len(lines))
-        logprobs = score_all(self.tables, self.order, tokens)
-        return TokenScores(logprobs[predicted], (tokens == UNKNOWN)[predicted], starts)
+        return TokenScores(*score_all(self.tables, self.order, self.vocabulary.encode(lines)))
 
     def words(self) -> list[str]:
         """Return the words by number. The first three are `<unk>`, `<s>` and `</s>`."""

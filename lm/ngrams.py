@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 from numba import njit
 
+from lm.jit import inline
+
 
 def absent(dtype: type) -> np.ndarray:
     """Return the empty array that stands for a column with no values."""
@@ -84,7 +86,7 @@ def find_rows(
     return rows
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def run_end(values: np.ndarray, start: int) -> int:
     """Return where the run of equal values that begins at `start` stops."""
     end = start + 1

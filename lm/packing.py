@@ -8,13 +8,13 @@ from numba import njit
 
 from lm import query
 from lm.errors import LmError
+from lm.jit import inline
 from lm.ngrams import Level
 from lm.progress import Progress
 from lm.query import BLOCK, HEADER, bucket_of, field
 
 MIN_BITS, MAX_BITS = 4, 32
 _UNIGRAM_BITS = 16
-_BUCKET_LOAD = 5
 _PADDING = 2
 _CHUNK = 1 << 20
 
@@ -96,8 +96,13 @@ def _shape(
     if order == 1:
         return 0, 1, 0, max(bits, _UNIGRAM_BITS)
     shorter = contexts[order - 2]
-    buckets = max(shorter, sizes[order - 1] // _BUCKET_LOAD, 1)
+    buckets = max(shorter, sizes[order - 1] // _bucket_load(bits), 1)
     return buckets, (sizes[0] - 1).bit_length(), max(shorter - 1, 0).bit_length(), bits
+
+
+def _bucket_load(bits: int) -> int:
+    """Return the mean entries in a bucket, at most. Quantised models favour size over speed."""
+    return 5 if bits <= 16 else 2
 
 
 def _words(bits: int) -> int:
@@ -169,7 +174,7 @@ def _number_rows(
         buckets[row] = bounds[bucket, 1] + rank
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def _put(tables: np.ndarray, bit: int, value: int) -> None:
     shifted = np.int64(value).item() << (bit & 31)
     tables[bit >> 5] |= shifted & 0xFFFFFFFF

@@ -18,7 +18,8 @@ Arithmetic stays on `int` and below 2**63, so that it means the same with the JI
 """
 
 import numpy as np
-from numba import njit
+
+from lm.jit import inline, kernel
 
 LOG_ZERO = -99.0
 """Stands for a probability of zero, as in ARPA files. No score is lower."""
@@ -36,13 +37,13 @@ ENTRIES, WORD_BITS, PROB = 4, 5, 6
 CONTEXTS, LINK_BITS, BACKOFF = 9, 10, 11
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def field(tables: np.ndarray, order: int, name: int) -> int:
     """Read a header field."""
     return np.int64(tables[np.uint64(order * HEADER + name)]).item()
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def read_bits(tables: np.ndarray, bit: int, width: int) -> int:
     """Read up to 32 bits. The position is clamped, so that a damaged file cannot crash a query."""
     at = min(np.uint64(bit >> 5), np.uint64(len(tables) - 2))
@@ -50,7 +51,7 @@ def read_bits(tables: np.ndarray, bit: int, width: int) -> int:
     return pair >> (bit & 31) & (1 << width) - 1
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def _number(tables: np.ndarray, order: int, name: int, bit: int) -> float:
     code = read_bits(tables, bit, field(tables, order, name))
     low = np.uint32(field(tables, order, name + 1)).view(np.float32)
@@ -58,14 +59,14 @@ def _number(tables: np.ndarray, order: int, name: int, bit: int) -> float:
     return np.float64(low) + np.float64(step) * (code - 1) if code else LOG_ZERO
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def bucket_of(context: int, word: int, buckets: int) -> int:
     """Return the bucket of the n-gram that extends `context` with `word`."""
     bucket = context + ((word * 0x9E3779B1 & 0xFFFFFFFF) * buckets >> 32)
     return bucket - buckets if bucket >= buckets else bucket
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def boundary_bits(tables: np.ndarray, order: int, bucket: int) -> tuple[int, int]:
     """Locate a bucket's directory block and its own boundary in that block."""
     width = field(tables, order, ENTRY_COUNT_BITS) + field(tables, order, CONTEXT_COUNT_BITS)
@@ -74,7 +75,7 @@ def boundary_bits(tables: np.ndarray, order: int, bucket: int) -> tuple[int, int
     return block, block + 64 + (bucket & BLOCK - 1) * width
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def bucket_span(tables: np.ndarray, order: int, bucket: int) -> tuple[int, int, int, int]:
     """Return a bucket's first entry, its number of entries, and the same for its contexts."""
     block, bit = boundary_bits(tables, order, bucket)
@@ -90,47 +91,47 @@ def bucket_span(tables: np.ndarray, order: int, bucket: int) -> tuple[int, int, 
     )
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def entry_bit(tables: np.ndarray, order: int, entry: int) -> int:
     """Locate an entry."""
     width = field(tables, order, WORD_BITS) + field(tables, order, PROB)
     return (field(tables, order, ENTRIES) << 5) + entry * width
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def context_bit(tables: np.ndarray, order: int, context: int) -> int:
     """Locate a context."""
     width = field(tables, order, LINK_BITS) + field(tables, order, BACKOFF)
     return (field(tables, order, CONTEXTS) << 5) + context * width
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def word_of(tables: np.ndarray, order: int, entry: int) -> int:
     """Return an entry's last word, or for a unigram, whether it is a context."""
     return read_bits(tables, entry_bit(tables, order, entry), field(tables, order, WORD_BITS))
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def prob_of(tables: np.ndarray, order: int, entry: int) -> float:
     """Return an entry's log10 probability."""
     bit = entry_bit(tables, order, entry) + field(tables, order, WORD_BITS)
     return _number(tables, order, PROB, bit)
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def link_of(tables: np.ndarray, order: int, context: int) -> int:
     """Return the context that is left when the first word is dropped."""
     return read_bits(tables, context_bit(tables, order, context), field(tables, order, LINK_BITS))
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def backoff_of(tables: np.ndarray, order: int, context: int) -> float:
     """Return a context's log10 back-off weight."""
     bit = context_bit(tables, order, context) + field(tables, order, LINK_BITS)
     return _number(tables, order, BACKOFF, bit)
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def find(
     tables: np.ndarray, order: int, span: tuple[int, int, int, int], word: int
 ) -> tuple[int, int]:
@@ -142,7 +143,7 @@ def find(
     return -1, -1
 
 
-@njit(cache=True)
+@kernel
 def score(tables: np.ndarray, state: int, word: int) -> tuple[float, int]:
     """Return log10 P(word | state) and the state after `word`. Equal states have equal futures."""
     word, state = np.int64(word).item(), np.int64(state).item()

@@ -10,11 +10,13 @@ from numba import njit
 
 from lm import query
 from lm.errors import LmError
+from lm.jit import kernel
 from lm.prefetch import prefetch
 from lm.query import LOG_ZERO
-from lm.vocabulary import BEGIN, batches
+from lm.vocabulary import BEGIN, END, UNKNOWN, batches
 
-_GROUP = 128
+_AHEAD = 16
+_RING = 4 * _AHEAD
 
 
 class TokenScores(NamedTuple):
@@ -73,53 +75,80 @@ def with_infinities(logprobs: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True)
-def score_all(tables: np.ndarray, top_order: int, tokens: np.ndarray) -> np.ndarray:
-    """Return what `query.score` gives for each token of whole sentences.
+def score_all(
+    tables: np.ndarray, top_order: int, tokens: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Score whole sentences exactly as `query.score` does. Return the fields of TokenScores.
 
-    The lookups are the same, but made order by order and a group at a time. They then do not
-    depend on each other, and the processor waits for all their cache misses at once.
+    The lookups are the same, but made order by order. They then do not depend on each other, and
+    their memory can be fetched ahead of time.
     """
     logprobs = np.empty(len(tokens))
-    positions, contexts = np.empty((2, len(tokens)), np.int64)
-    active = 0
+    waiting, spans = np.empty((len(tokens), 3), np.int64), np.empty((_RING, 4), np.int64)
+    count = 0
     for at in range(len(tokens)):
         word = np.int64(tokens[at]).item()
         logprobs[at] = query.prob_of(tables, 1, word)
-        positions[active], contexts[active] = at + 1, word
-        active += query.word_of(tables, 1, word)
-    buckets, spans = np.empty(_GROUP, np.int64), np.empty((_GROUP, 4), np.int64)
+        waiting[count, 0], waiting[count, 1] = at + 1, word
+        count += query.word_of(tables, 1, word) & (word != END)
     for order in range(2, top_order + 1):
-        waiting, active = active, 0
-        size = query.field(tables, order, query.BUCKETS)
-        for first in range(0, waiting, _GROUP):
-            group = min(_GROUP, waiting - first)
-            for i in range(group):
-                word = np.int64(tokens[min(positions[first + i], len(tokens) - 1)]).item()
-                buckets[i] = query.bucket_of(contexts[first + i].item(), word, size)
-                prefetch(tables, query.boundary_bits(tables, order, buckets[i].item())[0])
-                prefetch(tables, query.boundary_bits(tables, order, buckets[i].item())[1])
-            for i in range(group):
-                span = query.bucket_span(tables, order, buckets[i].item())
-                spans[i, 0], spans[i, 1], spans[i, 2], spans[i, 3] = span
-                prefetch(tables, query.entry_bit(tables, order, span[0]))
-                prefetch(tables, query.context_bit(tables, order - 1, contexts[first + i].item()))
-            for i in range(group):
-                at, context = positions[first + i].item(), contexts[first + i].item()
-                if at == len(tokens) or tokens[at] == BEGIN:
-                    continue
-                span = (
-                    spans[i, 0].item(),
-                    spans[i, 1].item(),
-                    spans[i, 2].item(),
-                    spans[i, 3].item(),
-                )
-                entry, extended = query.find(tables, order, span, np.int64(tokens[at]).item())
-                if entry >= 0:
-                    logprobs[at] = query.prob_of(tables, order, entry)
-                else:
-                    logprobs[at] += query.backoff_of(tables, order - 1, context)
-                positions[active], contexts[active] = at + 1, extended
-                active += extended >= 0
-    for at in range(len(tokens)):
-        logprobs[at] = max(logprobs[at], LOG_ZERO)
-    return logprobs
+        count = _score_order(tables, order, tokens, waiting[:count], spans, logprobs)
+    unknown, starts = np.empty(len(tokens), np.bool_), np.empty(len(tokens), np.int32)
+    count = sentences = 0
+    for at, word in enumerate(tokens):
+        logprobs[count], unknown[count] = max(logprobs[at], LOG_ZERO), word == UNKNOWN
+        starts[sentences] = count
+        sentences += int(word == BEGIN)
+        count += int(word != BEGIN)
+    return logprobs[:count], unknown[:count], starts[:sentences]
+
+
+@kernel
+def _score_order(
+    tables: np.ndarray,
+    order: int,
+    tokens: np.ndarray,
+    waiting: np.ndarray,
+    spans: np.ndarray,
+    logprobs: np.ndarray,
+) -> int:
+    """Look up each row (position, context, bucket), and leave the next order's rows at the top.
+
+    Three stages run _AHEAD rows apart, each prefetching what the next one will read.
+    """
+    buckets, count = query.field(tables, order, query.BUCKETS), 0
+    for step in range(len(waiting) + 2 * _AHEAD):
+        if step < len(waiting):
+            word = np.int64(tokens[np.uint64(waiting[step, 0])]).item()
+            waiting[step, 2] = bucket = query.bucket_of(waiting[step, 1].item(), word, buckets)
+            block, boundary = query.boundary_bits(tables, order, bucket)
+            prefetch(tables, block)
+            prefetch(tables, boundary + 48)
+        if _AHEAD <= step < len(waiting) + _AHEAD:
+            row, slot = np.uint64(step - _AHEAD), np.uint64(step - _AHEAD & _RING - 1)
+            span = query.bucket_span(tables, order, waiting[row, 2].item())
+            spans[slot, 0], spans[slot, 1], spans[slot, 2], spans[slot, 3] = span
+            prefetch(tables, query.entry_bit(tables, order, span[0]))
+            prefetch(tables, query.entry_bit(tables, order, span[0] + span[1]))
+            prefetch(tables, query.context_bit(tables, order - 1, waiting[row, 1].item()) + 32)
+        if step >= 2 * _AHEAD:
+            row, slot = np.uint64(step - 2 * _AHEAD), np.uint64(step - 2 * _AHEAD & _RING - 1)
+            at = np.uint64(waiting[row, 0])
+            word = np.int64(tokens[at]).item()
+            span = (
+                spans[slot, 0].item(),
+                spans[slot, 1].item(),
+                spans[slot, 2].item(),
+                spans[slot, 3].item(),
+            )
+            entry, extended = query.find(tables, order, span, word)
+            if entry < 0:
+                logprobs[at] += query.backoff_of(tables, order - 1, waiting[row, 1].item())
+                continue
+            logprobs[at] = query.prob_of(tables, order, entry)
+            waiting[np.uint64(count), 0], waiting[np.uint64(count), 1] = (
+                waiting[row, 0] + 1,
+                extended,
+            )
+            count += (extended >= 0) & (word != END)
+    return count

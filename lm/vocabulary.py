@@ -7,6 +7,8 @@ import numpy as np
 from numba import njit
 
 from lm.errors import LmError
+from lm.jit import inline, kernel
+from lm.prefetch import prefetch
 
 UNKNOWN, BEGIN, END = 0, 1, 2
 MARKERS = ("<unk>", "<s>", "</s>")
@@ -14,8 +16,10 @@ MARKERS = ("<unk>", "<s>", "</s>")
 
 FIRST_WORD = len(MARKERS)
 MAX_TEXT_BYTES = (1 << 31) - 1
-_BATCH_CHARACTERS = 1 << 19
+_BATCH_CHARACTERS = 1 << 16
 _HASH_START = 0x811C9DC5
+_PADDING = 16
+_SPACES = np.array([bytes([byte]).isspace() for byte in range(256)], np.uint8)
 
 
 @dataclass
@@ -52,7 +56,7 @@ class Vocabulary:
         joined = "\n".join([*lines, ""])
         if joined.count("\n") != len(lines):
             joined = "\n".join([*(line.replace("\n", " ") for line in lines), ""])
-        data = np.frombuffer(joined.encode("utf-8", "replace"), np.uint8)
+        data = np.frombuffer(joined.encode("utf-8", "replace") + b" " * _PADDING, np.uint8)
         tokens, starts, ends = _split(*self._frozen(), data, len(lines))
         if grow:
             self._reserve(len(starts), int((ends - starts).sum()))
@@ -104,12 +108,12 @@ def _concatenate(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(bytearray().join(encoded), np.uint8), offsets
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def _mix(code: int, byte: int) -> int:
     return (code ^ np.int64(byte).item()) * 0x01000193 & 0xFFFFFFFF
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def _hash(data: np.ndarray, start: int, end: int) -> int:
     code = _HASH_START
     for at in range(start, end):
@@ -117,12 +121,12 @@ def _hash(data: np.ndarray, start: int, end: int) -> int:
     return code
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def _home(code: int, slots: int) -> int:
     return (code * 0x61C88647 & 0xFFFFFFFF) * slots >> 32
 
 
-@njit(cache=True, forceinline=True)
+@inline
 def _probe(
     text: np.ndarray,
     offsets: np.ndarray,
@@ -171,40 +175,83 @@ def _look_up(
     return ids
 
 
-@njit(cache=True, forceinline=True)
-def _is_space(byte: int) -> bool:
-    return byte <= 32 and (byte == 32 or 9 <= byte <= 13)
+@inline
+def _head(data: np.ndarray, start: int, length: int) -> int:
+    """Return up to 7 bytes as one number. This compiles to one load, of 8 bytes."""
+    value = 0
+    for i in range(8):
+        value |= np.int64(data[np.uint64(start) + np.uint64(i)]).item() << 8 * i
+    return value & (1 << 8 * min(max(length, 0), 7)) - 1
 
 
 @njit(cache=True)
 def _split(
     text: np.ndarray, offsets: np.ndarray, slots: np.ndarray, data: np.ndarray, lines: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Encode lines that each end in LF. Also return where the unknown words start and end."""
-    most = len(data) // 2
-    tokens = np.empty(most + 2 * lines, np.int32)
-    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-    at = count = unknown = 0
-    for _ in range(lines):
-        tokens[count] = BEGIN
-        count += 1
-        while data[at] != 10:
-            start, code = at, _HASH_START
-            while not _is_space(data[np.uint64(at)]):
-                code = _mix(code, data[np.uint64(at)])
-                at += 1
-            if at > start:
-                tokens[count] = word = _probe(text, offsets, slots, code, data, start, at)[0]
-                count += 1
-                if word == UNKNOWN:
-                    starts[unknown], ends[unknown] = start, at
-                    unknown += 1
-            if data[at] != 10:
-                at += 1
-        tokens[count] = END
-        count += 1
-        at += 1
-    return tokens[:count], starts[:unknown], ends[:unknown]
+    """Encode padded lines that each end in LF. Also return where unknown words start and end."""
+    most = len(data) // 2 + 1
+    starts, ends, codes = (
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
+        np.empty(most, np.uint32),
+    )
+    line_ends = np.empty(lines + 1, np.int64)
+    words = _find_words(data, starts, ends, codes, line_ends)
+    # Most words sit in their home slots. Loops of their own overlap the cache misses.
+    guesses = np.empty(words, np.uint32)
+    for i in range(words):
+        guesses[i] = slots[np.uint64(_home(np.int64(codes[i]).item(), len(slots)))]
+    for word in guesses:
+        prefetch(text, 8 * np.int64(offsets[min(word, np.uint32(len(offsets) - 1))]).item())
+    tokens = np.empty(words + 2 * lines, np.int32)
+    first = unknown = 0
+    for line in range(lines):
+        tokens[first + 2 * line], tokens[line_ends[line] + 2 * line + 1] = BEGIN, END
+        for i in range(first, line_ends[line]):
+            start, end, word = starts[i].item(), ends[i].item(), np.int64(guesses[i]).item()
+            if not _is_short_word(text, offsets, word, data, start, end - start):
+                word = _probe(text, offsets, slots, np.int64(codes[i]).item(), data, start, end)[0]
+                starts[unknown], ends[unknown] = start, end
+                unknown += word == UNKNOWN
+            tokens[i + 2 * line + 1] = word
+        first = line_ends[line]
+    return tokens, starts[:unknown], ends[:unknown]
+
+
+@kernel
+def _find_words(
+    data: np.ndarray, starts: np.ndarray, ends: np.ndarray, codes: np.ndarray, line_ends: np.ndarray
+) -> int:
+    """Delimit and hash the words, with no branch that depends on their lengths."""
+    words = start = line = 0
+    code = _HASH_START
+    for at, byte in enumerate(data):
+        slot = np.uint64(words)
+        starts[slot], ends[slot], codes[slot] = start, at, code
+        space = np.int64(_SPACES[byte]).item()
+        words += space & (at > start)
+        start += at + 1 - start & -space
+        code = _mix(code, byte) & space - 1 | _HASH_START & -space
+        if byte == 10:
+            line_ends[line] = words
+            line += 1
+    return words
+
+
+@inline
+def _is_short_word(
+    text: np.ndarray, offsets: np.ndarray, word: int, data: np.ndarray, start: int, length: int
+) -> bool:
+    if not FIRST_WORD <= word < len(offsets) - 1:
+        return False
+    first = np.int64(offsets[word]).item()
+    return (
+        length <= 14
+        and first + _PADDING <= len(text)
+        and np.int64(offsets[word + 1]) - first == length
+        and _head(text, first, length) == _head(data, start, length)
+        and _head(text, first + 7, length - 7) == _head(data, start + 7, length - 7)
+    )
 
 
 @njit(cache=True)
