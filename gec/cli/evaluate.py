@@ -102,7 +102,8 @@ def table(rows: Sequence[Sequence[object]]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _labels(report: dict[str, Any]) -> dict[str, str]:
+def labels_of(report: dict[str, Any]) -> dict[str, str]:
+    """Return the heading for each of a report's figures."""
     if "gleu" in report:
         return {"gleu": "GLEU"}
     rates = {"precision": "Precision", "recall": "Recall", "f": f"F{report['beta']:g}"}
@@ -119,7 +120,7 @@ def _sections(report: dict[str, Any], paths: list[Path]) -> Iterator[str]:
         yield _summary(each)
     if comparison:
         low, high = comparison["interval"]
-        measure = _labels(report).get("f", "GLEU")
+        measure = labels_of(report).get("f", "GLEU")
         yield (
             f"{measure} of {paths[0]} minus that of {paths[1]}: {comparison['difference']:+.4f}"
             f" (95% CI {low:+.4f} to {high:+.4f}), p = {comparison['p_value']:.3g}"
@@ -128,7 +129,7 @@ def _sections(report: dict[str, Any], paths: list[Path]) -> Iterator[str]:
 
 
 def _details(report: dict[str, Any]) -> Iterator[str]:
-    labels = _labels(report)
+    labels = labels_of(report)
     if "sentences" in report:
         columns = labels if "gleu" in report else {"annotator": "Annotator", **labels}
         rows = [[n, *map(s.get, columns)] for n, s in enumerate(report["sentences"], 1)]
@@ -143,7 +144,7 @@ def _summary(report: dict[str, Any]) -> str:
         key: f"95% CI {low:.4f} to {high:.4f}"
         for key, (low, high) in report.get("intervals", {}).items()
     }
-    rows = [[label, report[key], notes.get(key, "")] for key, label in _labels(report).items()]
+    rows = [[label, report[key], notes.get(key, "")] for key, label in labels_of(report).items()]
     if "gleu" in report:
         rows[0][1] = f"{report['gleu']:.6f}"
         return table([*rows, ["SD over reference draws", f"{report['deviation']:.6f}", ""]])

@@ -40,6 +40,10 @@ class Annotation(NamedTuple):
         """Every accepted correction."""
         return (self.edit.replacement, *self.alternatives)
 
+    def accepts(self, edit: Edit) -> bool:
+        """Tell whether `edit` has this span and an accepted correction."""
+        return edit[:2] == self.edit[:2] and edit.replacement in self.replacements
+
 
 class Block(NamedTuple):
     """A sentence, and each annotator's annotations in file order.

@@ -70,6 +70,7 @@ class TypedGold:
 
     def __init__(self, blocks: list[Block], settings: Settings) -> None:
         self.blocks = retyped(blocks) if settings.retype else blocks
+        self.signature = "|types:gec" if settings.retype else ""
         self.level = settings.type_level or TypeLevel.FULL
         self._classify = settings.metric is not MetricName.KJ and has_errant_types(self.blocks)
         if settings.by_type and settings.metric is not MetricName.KJ and not self._classify:
@@ -112,7 +113,7 @@ class _EditEvaluator:
             if settings.by_type and not self.extractor:
                 settings = settings._replace(retype=True)
         self.gold = TypedGold(gold, settings)
-        self.origin = "|gold:references" * plain + "|types:gec" * bool(settings.retype)
+        self.origin = "|gold:references" * plain + self.gold.signature
 
     def evaluate(self, output: Output, per_sentence: bool) -> tuple[EditScore, Report]:
         score = self._score(output)

@@ -47,7 +47,7 @@ def read_gold(path: Path) -> list[Block]:
     """Read an M2 file to score against."""
     gold = read_blocks(path)
     for block in gold:
-        check_length(block.source, path, block.line)
+        check_length(block.source, f"{path}, line {block.line}")
     if strays := [block for block in gold if block.out_of_range]:
         _log.warning(
             "%s: left out %d annotations that point outside their sentence, first under line %d",
@@ -68,7 +68,7 @@ def read_references(source_path: Path, reference_paths: Sequence[Path]) -> Refer
     corrections: list[dict[int, Tokens]] = [{} for _ in sources]
     for number, path in enumerate(reference_paths):
         targets = _fit(_read_plain(path), len(sources), path, str(source_path))
-        _warn_if_unlike(targets, sources, path)
+        warn_if_unlike(targets, sources, path)
         for source, target, present in zip(sources, targets, corrections, strict=True):
             if target or not source:
                 present[number] = target
@@ -104,7 +104,7 @@ def read_output(path: Path, sources: Sequence[Tokens]) -> Output:
     lines = list(read_lines(path))
     if not _is_m2(lines, sources[0]):
         sentences = _fit(_tokenise(lines, path), len(sources), path, "the gold")
-        _warn_if_unlike(sentences, sources, path)
+        warn_if_unlike(sentences, sources, path)
         return Output(sentences)
     blocks = list(parse_blocks(lines, str(path)))
     if len(blocks) != len(sources):
@@ -120,11 +120,11 @@ def read_output(path: Path, sources: Sequence[Tokens]) -> Output:
     return Output([_corrected(block, path) for block in blocks], blocks)
 
 
-def check_length(tokens: Tokens, path: Path, line: int) -> None:
+def check_length(tokens: Tokens, where: str) -> None:
     """Refuse a line that is too long to be a sentence."""
     if len(tokens) > MAX_TOKENS:
         raise InputError(
-            f"{path}, line {line}: {len(tokens):,} tokens is over the limit of {MAX_TOKENS:,};"
+            f"{where}: {len(tokens):,} tokens is over the limit of {MAX_TOKENS:,};"
             " put one sentence on a line"
         )
 
@@ -144,7 +144,7 @@ def _corrected(block: Block, path: Path) -> Tokens:
     if any(after.start_token < before.end_token for before, after in pairwise(edits)):
         raise InputError(f"{path}, line {block.line}: the sentence's edits overlap")
     corrected = apply_edits(block.source, edits)
-    check_length(corrected, path, block.line)
+    check_length(corrected, f"{path}, line {block.line}")
     return corrected
 
 
@@ -158,7 +158,7 @@ def _read_plain(path: Path) -> list[Tokens]:
 def _tokenise(lines: list[str], path: Path) -> list[Tokens]:
     sentences = [tuple(line.split()) for line in lines]
     for line, tokens in enumerate(sentences, 1):
-        check_length(tokens, path, line)
+        check_length(tokens, f"{path}, line {line}")
     return sentences
 
 
@@ -172,7 +172,7 @@ def _fit(sentences: list[Tokens], count: int, path: Path, other: str) -> list[To
     return sentences[:count]
 
 
-def _warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path: Path) -> None:
+def warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path: Path) -> None:
     """Warn of the two slips that ruin a score unnoticed."""
     glued, unrelated = [], []
     for line, (tokens, source) in enumerate(zip(sentences, sources, strict=True), 1):
@@ -183,11 +183,11 @@ def _warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path
         elif len(source) > 5 and len(set(tokens).intersection(source)) < len(set(source)) / 4:
             unrelated.append(line)
     for lines, cause in (
-        (glued, "are not tokenised like the source: one has no space before its last punctuation"),
+        (glued, "are not tokenised like the source: only one sets the final punctuation apart"),
         (unrelated, "share few words with the source: the lines may be out of order"),
     ):
         if len(lines) > _SUSPICIOUS_SHARE * len(sources):
-            message = "%s: %d of %d lines %s (first on line %d). The score will be too low"
+            message = "%s: %d of %d sentences %s (the first is sentence %d), which spoils the score"
             _log.warning(message, path, len(lines), len(sources), cause, lines[0])
 
 

@@ -129,11 +129,7 @@ def _pair(
     resume = 0
     for proposal in proposals:
         edit = proposal.edit
-        found = [
-            i
-            for i in range(resume, len(gold))
-            if gold[i].edit[:2] == edit[:2] and edit.replacement in gold[i].replacements
-        ]
+        found = [i for i in range(resume, len(gold)) if gold[i].accepts(edit)]
         if not found:
             wrong.append(proposal)
         for i in found:
