@@ -62,7 +62,7 @@ def message(type: str, original: str, replacement: str) -> str:
         return template.format(old=old, new=new)
     text = replacement or original
     name = "article" if text.lower() in _ARTICLES else "" if " " in text else _NAMES.get(category)
-    the_name = f"the {name} " if name else ""
+    the_name = f"the {name} " if name and text.lower() != "there" else ""
     if operation == "M":
         return f"Add {the_name}{new} here."
     if operation == "U":

@@ -72,6 +72,11 @@ def _one_word(old: Token, new: Token, lexicon: Lexicon) -> str:
         return "VERB:SVA"
     if old.word.isalpha() and old.word not in lexicon:
         return _non_word(old, new, lexicon)
+    if new.category in _CONTENT and old.category not in _CONTENT:
+        # The error itself may have misled the tagger, as with the verb of "My sister like tea".
+        retagged = old._replace(category=new.category)
+        if _share_lemma(retagged, new, lexicon):
+            old = retagged
     if {old.category, new.category} <= _CONTENT:
         if _share_lemma(old, new, lexicon):
             return _inflection(old, new)

@@ -1,5 +1,6 @@
 """The view of a parsed token that the typing rules take."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ _CLASS_TAGS = {
     "NOUN": "NN NNS NNP NNPS",
     "VERB": "VB VBP VBZ VBD VBG VBN MD",
     "ADJ": "JJ JJR JJS",
-    "ADV": "RB RBR RBS WRB",
+    "ADV": "RB RBR RBS WRB EX",
     "DET": "DT PDT PRP$ WP$ WDT",
-    "PRON": "PRP WP EX",
+    "PRON": "PRP WP",
     "PREP": "IN",
     "PART": "RP TO POS",
     "CONJ": "CC",
     "PUNCT": ", . : `` '' -LRB- -RRB- HYPH",
 }
 _CLASS_OF = {tag: name for name, tags in _CLASS_TAGS.items() for tag in tags.split()}
+_WORD_LIKE = ("POS", "CC", "NN")  # the tags of ', & and %
 _CHAIN = 4  # how far before its verb an auxiliary is looked for
 
 
@@ -42,7 +44,8 @@ def tokens_of(
         text, at = sentences[sentence][position], first + position
         word = text.lower().replace("’", "'")
         tag, label = TAGS[parse.tags.item(at)], LABELS[parse.labels.item(at)]
-        category = _CLASS_OF.get(tag, "OTHER")
+        marks = all(unicodedata.category(character)[0] == "P" for character in text)
+        category = "PUNCT" if marks and tag not in _WORD_LIKE else _CLASS_OF.get(tag, "OTHER")
         after_auxiliary = category == "VERB" and _follows_auxiliary(parse, first, at, label)
         tokens.append(Token(text, word, tag, category, label, after_auxiliary))
     return tokens

@@ -1,8 +1,9 @@
-"""How two words are related: by inflection, by derivation or by spelling."""
+"""How two words are related: by inflection or by derivation."""
+
+from functools import lru_cache
 
 from gec.lexicon import Lexicon
 
-_CLIPPED = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not"}
 _CLITIC_LEMMAS = {"'m": "be", "'re": "be", "'s": "be", "'ve": "have", "'ll": "will"}
 _CATEGORY_OF = {"N": "NOUN", "V": "VERB", "J": "ADJ", "R": "ADV"}
 _REGULAR_ENDINGS = {
@@ -18,16 +19,17 @@ _REGULAR_ENDINGS = {
     ),
     "ADJ": (("er", ""), ("er", "e"), ("est", ""), ("est", "e")),
 }
-_SUFFIXES = tuple(
-    """s es ed d ing ly y i e al ial ual ic ical ive ative ion ation ition ment ness ity ty ance
-    ence ancy ency ant ent er or r ist ism ful ous ious able ible abil ish ian an n ese ize ise
-    ate at ure th ship hood age ary ory en est t ce""".split()
-)
+_SUFFIX_LIST = """
+    s es ed ing ly y i e al ial ual ic ical ive ative ion ation ition ment ness ity ty ance ence
+    ancy ency ant ent er or ist ism ful ous ious able ible abil ish ian an ese ize ise ate at ure
+    th ship hood age ary ory en est
+"""
+_SUFFIXES = _SUFFIX_LIST.split()
 _MIN_STEM = 3
 
 
 def lemmas(word: str, category: str, lexicon: Lexicon) -> set[str]:
-    """What `word` can be a form of in that part of speech, going by its ending if it is unlisted."""
+    """What `word` can be a form of in that part of speech. An unlisted word goes by its ending."""
     found = {lemma for lemma, tag in lexicon.analyses(word) if _CATEGORY_OF[tag[0]] == category}
     if found:
         return found
@@ -42,8 +44,9 @@ def are_derived(first: str, second: str) -> bool:
     return not _stems(first).isdisjoint(_stems(second))
 
 
-def _stems(word: str) -> set[str]:
-    stems = {word}
+@lru_cache(maxsize=1 << 12)
+def _stems(word: str) -> frozenset[str]:
+    stems = frozenset({word})
     for _ in range(3):
         stems |= {
             stem[: -len(suffix)]

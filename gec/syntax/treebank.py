@@ -1,5 +1,6 @@
 """Reading a Universal Dependencies treebank in the CoNLL-U format."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from gec.errors import InputError
 from gec.files import read_lines
 from gec.syntax.tagset import LABELS, TAGS
 
+_EXTRA_ROW = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
 _WEB_TAGS = {"ADD": "NNP", "AFX": "JJ", "GW": "NN", "NFP": "SYM"}
 
 
@@ -30,7 +32,7 @@ def read_treebank(path: Path) -> list[Tree]:
         fields = line.split("\t")
         if not line.strip():
             trees.append([])
-        elif not line.startswith("#") and not {"-", "."} & set(fields[0]):
+        elif not line.startswith("#") and not _EXTRA_ROW.fullmatch(fields[0]):
             try:
                 trees[-1].append(_word(fields))
             except ValueError as error:

@@ -26,8 +26,9 @@ def cues(sentences: Sequence[Sequence[str]], parse: Parse) -> np.ndarray:
         raise ValueError("the parse is not of these sentences")
     tokens = link_tokens(parse)
     codes = np.zeros((len(parse.tags), len(CUES)), np.int64)
+    starts = parse.starts.astype(np.int64)
     add_relation_cues(tokens, codes)
     add_noun_cues(tokens, codes)
-    add_agreement(tokens, parse.starts, codes)
-    add_tense_cues(tokens, parse.starts, codes)
+    add_agreement(tokens, starts, codes)
+    add_tense_cues(tokens, starts, codes)
     return codes

@@ -15,8 +15,7 @@ from gec.syntax.cues.columns import (
     Head,
     Place,
 )
-from gec.syntax.cues.relations import CONJUNCT, NOUN
-from gec.syntax.perceptron import plain_int
+from gec.syntax.cues.relations import CONJUNCT, NOUN, governor_code
 from gec.syntax.tagset import TAGS, label_set, tag_set
 from gec.syntax.vocabulary import word_key
 
@@ -57,7 +56,7 @@ def add_noun_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
             phrases[at, _KIND] = whole.partitive
             phrases[at, _WORDS] = mix(phrases[at, _WORDS], whole.word)
         for place, key in (
-            (Place.PREPOSITION.value, plain_int(noun.marker)),
+            (Place.PREPOSITION.value, noun.marker),
             (Place.FIRST.value, first),
             (Place.DETERMINER.value, at - phrases[at, _ARTICLE] if phrases[at, _ARTICLE] else -1),
             (Place.FIRST_AND_HEAD.value if first == at else Place.HEAD.value, at),
@@ -120,7 +119,7 @@ def _describe(tokens: np.ndarray, at: int, place: int, phrase: np.ndarray, row: 
     row[Cue.NOUN_WORD.value] = mix(noun.word, place)
     row[Cue.NOUN_PLACE.value] = place * HEADS + _HEAD_KIND[noun.tag]
     first = tokens[noun.head] if CONJUNCT[noun.label] else noun
-    preposition = 0 if is_preposition else 1 + plain_int(tokens[first.marker].word)
+    preposition = 1 if is_preposition else tokens[first.marker].word
     governor = tokens[first.first_verb if first.first_verb >= 0 else first.head]
     if governor.tag:
-        row[Cue.GOVERNOR.value] = mix(mix(governor.lemma, preposition), first.head < at)
+        row[Cue.GOVERNOR.value] = governor_code(governor.lemma, preposition, first.head - at)

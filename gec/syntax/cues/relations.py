@@ -11,11 +11,12 @@ from decoder.hashing import mix
 from gec.syntax.cues.closed_words import WORD_CLASSES, word_classes
 from gec.syntax.cues.columns import TAG_COUNT, Auxiliary, Cue
 from gec.syntax.parser import Parse
-from gec.syntax.tagset import label_set, tag_set
+from gec.syntax.tagset import LABELS, label_set, tag_set
 
 VERB = tag_set("VB VBP VBZ VBD VBG VBN MD")
 NOUN = tag_set("NN NNS NNP NNPS")
 CONJUNCT = label_set("conj")
+_CONJ = LABELS.index("conj")
 _SUBJECT = label_set("nsubj csubj")
 _AUXILIARY = label_set("aux cop")
 _MARKER = label_set("case mark")
@@ -26,7 +27,6 @@ _WH_ADVERB = tag_set("WRB")
 _POSSESSIVE = tag_set("POS")
 
 _LINKS = (
-    "head",
     "subject",
     "marker",  # its preposition, subordinator or `to`
     "coordinator",
@@ -37,21 +37,17 @@ _LINKS = (
     "previous_verb",  # within the group
     "next_verb",
 )
-_RECORD = np.dtype(
-    [(name, np.int32) for name in (*_LINKS, "tag", "label", "word", "lemma")]
-    + [(name, np.int8) for name in WORD_CLASSES],
-    align=True,
-)
+_GIVEN = ("tag", "head", "label", "word", "lemma", *WORD_CLASSES)
+_RECORD = np.dtype([(name, np.int64) for name in (*_LINKS, *_GIVEN)])
 
 
 def link_tokens(parse: Parse) -> np.ndarray:
     """The records of a parse's tokens, and then the blank one."""
     table = np.zeros(len(parse.tags) + 1, _RECORD)
-    for name in _LINKS:
+    for name in (*_LINKS, "head"):
         table[name] = -1
     columns = (parse.tags, parse.heads, parse.labels, parse.words, parse.lemmas)
-    names = ("tag", "head", "label", "word", "lemma", *WORD_CLASSES)
-    for name, column in zip(names, (*columns, *word_classes(parse.words).T), strict=True):
+    for name, column in zip(_GIVEN, (*columns, *word_classes(parse.words).T), strict=True):
         table[name][:-1] = column
     tokens = table.view(np.recarray)
     _link(tokens)
@@ -74,7 +70,11 @@ def _link(tokens: np.ndarray) -> None:
                 tokens[token.previous_verb].next_verb = at
         elif _ADVERB[token.label] and at < token.head and VERB[head.tag]:
             token.predicate = token.head
-        if _SUBJECT[token.label] and (head.subject < 0 or at < token.head):
+        if _SUBJECT[token.label] and 0 <= head.subject < head.coordinator:
+            # Misled by a singular verb, the parser may read "A and B is" as having two subjects.
+            token.head, token.label, token.coordinator = head.subject, _CONJ, head.coordinator
+            tokens[head.subject].conjunct, head.coordinator = at, -1
+        elif _SUBJECT[token.label] and (head.subject < 0 or at < token.head):
             head.subject = at
         elif _COORDINATOR[token.label]:
             head.coordinator = at
@@ -104,8 +104,16 @@ def add_relation_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
         clause = tokens[token.head if _MARKER[token.label] else token.predicate]
         if _GOVERNED[clause.label]:
             # A marker's own word is left out, and a verb's own form, since they may be the error.
-            rest = clause.tag if _MARKER[token.label] else tokens[clause.marker].word
-            codes[at, Cue.GOVERNOR.value] = mix(tokens[clause.head].lemma, rest)
+            link = clause.tag if _MARKER[token.label] else tokens[clause.marker].word
+            codes[at, Cue.GOVERNOR.value] = governor_code(
+                tokens[clause.head].lemma, link, clause.head - at
+            )
+
+
+@njit(cache=True)
+def governor_code(lemma: int, link: int, offset: int) -> int:
+    """One code for objects and clauses, since the `swim` of "enjoy swim" may be read as either."""
+    return mix(lemma, 2 * link + (offset < 0))
 
 
 @njit(cache=True)
