@@ -9,7 +9,7 @@ from gec.corpora.record import Tokens
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "{": "}"}
 _STOPS = frozenset(".!?…。！？")
 _CLOSERS = frozenset("\"')")
-_POINTERS = frozenset("<←→⇒※*=~^☆★♪/")
+_POINTERS = frozenset("<←→⇒※*=~^☆★♪")
 _PRAISE = re.compile(
     r"(?:(?:this|that|it|your|sentence|one|is|'s|looks|sounds|all|very|also|just) )*"
     r"(?:(?:ok|okay|o\.k\.|good|great|perfect|correct|fine|nice|excellent|right|natural|well done"
@@ -18,6 +18,7 @@ _PRAISE = re.compile(
 )
 _APPROVING_MARKS = frozenset("○◯◎〇✓✔👍")
 _MAX_PRAISE_TOKENS = 8
+_UNMATCHED_SHARE = 0.8
 
 
 def without_comment(source: Tokens, target: Tokens) -> Tokens:
@@ -27,13 +28,14 @@ def without_comment(source: Tokens, target: Tokens) -> Tokens:
     """
     if _only_approves(source, target):
         return source
-    best, least = target, None
+    old, new = "".join(source), "".join(target)
     for candidate in _shortened(source, target):
-        if least is None:
-            least = Levenshtein.distance(source, target)
-        if (distance := Levenshtein.distance(source, candidate)) < least:
-            best, least = candidate, distance
-    return best
+        # A remark matches nothing in the source, so nearly all its letters were pure insertions.
+        shorter = "".join(candidate)
+        gain = Levenshtein.distance(old, new) - Levenshtein.distance(old, shorter)
+        if gain >= _UNMATCHED_SHARE * (len(new) - len(shorter)):
+            return candidate
+    return target
 
 
 def offers_alternatives(source: Tokens, target: Tokens) -> bool:
@@ -41,7 +43,7 @@ def offers_alternatives(source: Tokens, target: Tokens) -> bool:
     old, new = " ".join(source), " ".join(target)
     if new.count("/") > old.count("/"):
         return True
-    if not _BRACKETS.keys().isdisjoint(target) and _BRACKETS.keys().isdisjoint(source):
+    if not _BRACKETS.keys().isdisjoint(target) and _BRACKETS.keys().isdisjoint(old):
         return True
     if "OR" in target and "OR" not in source:
         return True
@@ -78,13 +80,14 @@ def _shortened(source: Tokens, target: Tokens) -> list[Tokens]:
                 # A remark just before the full stop leaves the stop in place.
                 stop = target[-1:] if before not in _STOPS and target[-1] in _STOPS else ()
                 candidates.append(target[:at] + stop)
-        elif token in _POINTERS and token != "/":
-            if token not in source:
+        elif token in _POINTERS:
+            if token not in "".join(source):
                 candidates.append(target[:at])
         elif (
             (before in _STOPS or (before in _CLOSERS and at > 1 and target[at - 2] in _STOPS))
             and token not in _STOPS
             and token not in _CLOSERS
+            and token != ","
         ):
             candidates.append(target[:at])
     return candidates

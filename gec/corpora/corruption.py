@@ -75,7 +75,7 @@ class ErrorModel:
             source += written
             copied = end
         source += target[copied:]
-        if not source or tuple(source) == target:
+        if not (source and target) or tuple(source) == target:
             return Pair(target, target, ())
         return Pair(tuple(source), target, tuple(edits))
 

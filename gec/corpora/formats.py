@@ -109,10 +109,9 @@ def recognise(path: Path, sample: Sequence[str], declared: str | None = None) ->
             del votes[name]
     found = votes.most_common(1)[0][0] if votes else PARALLEL
     first = next((number for number, guess in guesses if guess == found), lines[0][0])
-    if found in (PARALLEL, "tsv"):
-        headers = (number for number, line in lines[:_HEADER_LINES] if tables.find_header(line))
-        if header := next(headers, None):
-            found, first = "csv", header
+    header = next((n for n, line in lines[:_HEADER_LINES] if tables.find_header(line)), None)
+    if header and (header < first or found in (PARALLEL, "tsv")):
+        found, first = "csv", header
     if found in (PARALLEL, "jsonl") and _JSON_ARRAY.match(lines[0][1]):
         raise InputError(f"{path}: JSON must have one entry a line, with no array around them all")
     if declared is None or declared == found or declared in votes:

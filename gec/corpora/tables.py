@@ -11,8 +11,8 @@ from gec.corpora.rows import Row, to_records
 from gec.errors import InputError
 
 _NOUN = r"(?:_?(?:text|sentence|essay|version)s?)?"
-_SOURCE = re.compile(rf"(?:source|src|original|orig|input|incorrect|learner|student|before){_NOUN}")
-_VAGUE_SOURCE = re.compile(r"text|sentence|essay")
+_SOURCE = re.compile(rf"(?:source|src|original|orig|input|incorrect|before){_NOUN}")
+_VAGUE_SOURCE = re.compile(r"(?:learner_?|student_?)?(?:text|sentence|essay)|learner")
 _TARGET = re.compile(
     rf"(?:target|tgt|trg|corrected|correction|correct|output|reference|ref|after)s?{_NOUN}_?\d*"
 )
