@@ -46,9 +46,9 @@ def read_arpa(
     progress = progress or silent
     numbered = ((n, line) for n, raw in enumerate(lines, 1) if (line := raw.strip(_SPACE)))
     try:
-        counts, numbered = _header(numbered)
+        counts, body = _header(numbered)
         check_shape(len(counts), bits)
-        vocabulary, sections = _sections(numbered, counts, progress)
+        vocabulary, sections = _sections(body, counts, progress)
         levels = _levels(sections, progress)
     except LmError as error:
         raise LmError(f"{name}: {error}") from error

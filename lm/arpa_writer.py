@@ -40,7 +40,7 @@ def arpa_text(
         for first in range(0, count, _CHUNK):
             progress("Writing n-grams", sum(counts[: order - 1]) + first, sum(counts))
             part = slice(first, first + _CHUNK)
-            probs, backoffs = values[part].T.tolist()
+            probs, backoffs = np.maximum(values[part], query.LOG_ZERO).T.tolist()
             columns = [probs, *names[grams[part]].T.tolist(), *[backoffs] * has_backoff]
             yield "".join(map(template.__mod__, zip(*columns, strict=True)))
         histories = np.empty((number.max(initial=-1) + 1, order), np.int32)

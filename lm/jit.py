@@ -4,7 +4,11 @@ Functions that allocate nothing go without Numba's reference counting. It would 
 atomic operation for each array in each call, which is more than some of them do in all.
 """
 
+from typing import Any
+
 from numba import njit
 
-kernel = njit(cache=True, _nrt=False)
-inline = njit(cache=True, _nrt=False, forceinline=True)
+_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False}
+
+kernel = njit(**_OPTIONS)
+inline = njit(**_OPTIONS, forceinline=True)

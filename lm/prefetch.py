@@ -32,6 +32,6 @@ def _instruction(typing_context: Any, tables: Any, bit: Any) -> tuple[Any, Calla
 @overload(prefetch, jit_options={"forceinline": True})
 def _compiled(tables: Any, bit: Any) -> Callable[..., None]:
     def implementation(tables: Any, bit: Any) -> None:
-        _instruction(tables, bit)
+        _instruction(tables, bit)  # type: ignore[call-arg]  # Numba adds the typing context.
 
     return implementation

@@ -32,7 +32,7 @@ def usefulness(levels: list[Level]) -> list[np.ndarray]:
     """
     predicted = len(levels[0]) - 1
     lower = np.array([1 / predicted], np.float32)
-    ratings = []
+    ratings: list[np.ndarray] = []
     for level in levels:
         whole = replace(level, kept=absent(np.bool_))
         if not ratings:

@@ -30,7 +30,7 @@ LENGTH_MASK = (1 << LENGTH_BITS) - 1
 BLOCK = 16
 
 # Fields of the header of order n, which starts at `n * HEADER`. A number is stored as its width in
-# bits, the value of code 1 and the step between codes (both float32). Code 0 is LOG_ZERO.
+# bits, the value of code 1 and the step between codes (both float32). Code 0 is log(0).
 HEADER = 16
 BUCKETS, DIRECTORY, ENTRY_COUNT_BITS, CONTEXT_COUNT_BITS = 0, 1, 2, 3
 ENTRIES, WORD_BITS, PROB = 4, 5, 6
@@ -56,7 +56,7 @@ def _number(tables: np.ndarray, order: int, name: int, bit: int) -> float:
     code = read_bits(tables, bit, field(tables, order, name))
     low = np.uint32(field(tables, order, name + 1)).view(np.float32)
     step = np.uint32(field(tables, order, name + 2)).view(np.float32)
-    return np.float64(low) + np.float64(step) * (code - 1) if code else LOG_ZERO
+    return np.float64(low) + np.float64(step) * (code - 1) if code else -np.inf
 
 
 @inline

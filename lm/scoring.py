@@ -47,19 +47,24 @@ class Scorer(ABC):
 
     def score_sentences(self, lines: Iterable[str]) -> np.ndarray:
         """Return each line's log10 probability, with its `</s>`. The values are always finite."""
-        sums = [np.add.reduceat(part.logprobs, part.starts) for part in self.score_batches(lines)]
+        parts = map(self.score_tokens, batches(lines))
+        sums = [np.add.reduceat(part.logprobs, part.starts) for part in parts]
         return np.concatenate([np.empty(0), *sums])
 
-    def score_batches(self, lines: Iterable[str]) -> Iterator[TokenScores]:
-        """Score any amount of text in bounded memory."""
-        return map(self.score_tokens, batches(lines))
+    def explain(self, lines: Iterable[str]) -> Iterator[tuple[str, list[float], int]]:
+        """Yield each line, its tokens' log10 probabilities, and its number of unknown words."""
+        for batch in batches(lines):
+            part = self.score_tokens(batch)
+            logprobs = np.split(_with_infinities(part.logprobs), part.starts[1:])
+            unknown = np.add.reduceat(part.unknown, part.starts).tolist()
+            yield from zip(batch, map(np.ndarray.tolist, logprobs), unknown, strict=True)
 
     def perplexity(self, lines: Iterable[str]) -> Perplexity:
         """Average over all tokens. One token of probability zero makes the perplexity infinite."""
         total = known = 0.0
         tokens = oov = 0
-        for part in self.score_batches(lines):
-            logprobs = with_infinities(part.logprobs)
+        for part in map(self.score_tokens, batches(lines)):
+            logprobs = _with_infinities(part.logprobs)
             total += float(logprobs.sum())
             known += float(logprobs[~part.unknown].sum())
             tokens += len(logprobs)
@@ -69,7 +74,7 @@ class Scorer(ABC):
         return Perplexity(10 ** (-total / tokens), tokens, oov, 10 ** (-known / (tokens - oov)))
 
 
-def with_infinities(logprobs: np.ndarray) -> np.ndarray:
+def _with_infinities(logprobs: np.ndarray) -> np.ndarray:
     """Replace LOG_ZERO by minus infinity."""
     return np.where(logprobs > LOG_ZERO, logprobs, -math.inf)
 

@@ -119,7 +119,7 @@ def initial_parameters(name: str, counts: Sequence[np.ndarray]) -> list[list[flo
         n = np.array([np.count_nonzero(count == c) for c in range(KATZ_LIMIT + 2)], np.float64)
         with np.errstate(all="ignore"):
             discounts = [float(discount) for discount in smoother.estimate(n)]
-        if all(0 < discount < c for c, discount in enumerate(discounts, 1)):
+        if n[1:4].all() and all(0 < discount < c for c, discount in enumerate(discounts, 1)):
             parameters[order - 1] = discounts
         else:
             failed.append(str(order))

@@ -17,7 +17,7 @@ from lm.packing import packed_bytes
 from lm.progress import Progress, silent
 from lm.smoothing import DEFAULT_SMOOTHING, checked_smoother, initial_parameters
 from lm.tuning import fit_parameters
-from lm.vocabulary import Vocabulary
+from lm.vocabulary import BEGIN, Vocabulary
 
 MAX_WEIGHTED_TEXTS = 255
 
@@ -64,8 +64,9 @@ def train(
     corpus = fix_lexicon(read_corpus(texts, progress), lexicon_size, min_word_count, lexicon)
     vocabulary = corpus.vocabulary
     dev_tokens = vocabulary.encode(dev or [])
-    info: dict[str, Any] = {"smoothing": smoothing, "tokens": len(corpus.tokens)}
     levels, sources = count_ngrams(corpus, order, progress, by_text=weighted)
+    tokens = len(corpus.tokens) - int(levels[0].count[BEGIN])
+    info: dict[str, Any] = {"smoothing": smoothing, "tokens": tokens}
     del corpus
     if weighted:
         progress("Weighting the texts", 0, None)

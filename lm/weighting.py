@@ -121,7 +121,7 @@ def _tally(
     """Walk a level beside the sorted `contexts` and `rows` that the dev text uses."""
     end = i = j = 0
     for row in range(len(count)):
-        start, end = end, end + np.int64(count[row])
+        start, end = end, end + int(count[row])
         while i + 1 < len(contexts) and contexts[i] < context[row]:
             i += 1
         if contexts[i] != context[row] or row == skipped or start == end:
