@@ -1,6 +1,5 @@
 """`gec analyze`: what a reranker gains on an annotated corpus, and what it could."""
 
-import json
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -9,9 +8,10 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from gec.cli.evaluate import Beta, Json, Level, Retype, labels_of, table
+from gec.cli.evaluate import Beta, Json, Level, Retype, labels_of, print_report, table
 from gec.cli.options import ModelName
 from gec.errors import InputError
+from gec.files import STDIN, refuse_overwriting, writing_text
 from gec.metrics.options import MetricName, Settings
 
 
@@ -43,7 +43,6 @@ def analyze(
     """Compare the decoder's first choice, the reranker's and the best of each n-best list."""
     from gec.analysis.lists import decode_lists, read_lists
     from gec.analysis.study import study
-    from gec.files import refuse_overwriting, writing_text
     from gec.metrics.inputs import read_gold
 
     settings = Settings(
@@ -67,7 +66,8 @@ def analyze(
 
         with writing_text(html) as stream:
             stream.write(render_page(report, gold.name))
-    print(json.dumps(report) if as_json else "\n\n".join(_sections(report, examples)))
+    if html != STDIN:
+        print_report(report, as_json, _sections(report, examples))
 
 
 def _sections(report: dict[str, Any], examples: int) -> Iterator[str]:

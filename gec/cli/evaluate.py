@@ -1,7 +1,8 @@
 """`gec evaluate`: score a system's output."""
 
+import gc
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ import typer
 from typer import Option
 
 from gec.errors import InputError
+from gec.files import STDIN, writing_text
 from gec.metrics.options import MetricName, Mode, Settings, TypeLevel
 
 Beta = Annotated[
@@ -82,6 +84,7 @@ def evaluate(
     if (source or ref) if gold else not (source and ref):
         raise InputError("give either --gold, or --source with one --ref or more")
     settings.check()
+    gc.freeze()  # A short run should not spend its time collecting the imported modules.
     paths = [hypothesis, compare] if compare else [hypothesis]
     report = evaluate_files(
         paths,
@@ -91,7 +94,13 @@ def evaluate(
         seed=seed,
         per_sentence=per_sentence,
     )
-    print(json.dumps(report) if as_json else "\n\n".join(_sections(report, paths)))
+    print_report(report, as_json, _sections(report, paths))
+
+
+def print_report(report: dict[str, Any], as_json: bool, sections: Iterable[str]) -> None:
+    """Print a report as JSON, or its sections as text. Both are UTF-8 on every platform."""
+    with writing_text(STDIN) as stream:
+        print(json.dumps(report) if as_json else "\n\n".join(sections), file=stream)
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

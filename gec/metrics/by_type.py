@@ -1,6 +1,6 @@
 """Splitting a score by error type."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from decoder.edits import Edit
 from gec import progress
@@ -19,20 +19,21 @@ def has_errant_types(gold: Iterable[Block]) -> bool:
 
 def retyped(gold: Sequence[Block]) -> list[Block]:
     """Return `gold` with ERRANT's type names from our classifier, in place of its own."""
+    names = _classify(
+        (block.source, [annotation.edit for annotation in marked])
+        for block in progress.track(gold, "Classifying errors")
+        for marked in block.annotations.values()
+    )
 
-    def retype(source: Sequence[str], annotation: Annotation) -> Annotation:
-        if annotation.type in UNCORRECTED_TYPES:
-            return annotation._replace(type="UNK")
-        return annotation._replace(type=_classify(source, annotation.edit))
+    def retype(annotation: Annotation) -> Annotation:
+        name = next(names)
+        return annotation._replace(type="UNK" if annotation.type in UNCORRECTED_TYPES else name)
 
     return [
         block._replace(
-            annotations={
-                annotator: [retype(block.source, annotation) for annotation in marked]
-                for annotator, marked in block.annotations.items()
-            }
+            annotations={n: list(map(retype, marked)) for n, marked in block.annotations.items()}
         )
-        for block in progress.track(gold, "Classifying errors")
+        for block in gold
     ]
 
 
@@ -44,6 +45,12 @@ def counts_by_type(
     A false positive without a type gets one of ERRANT's with `classify`. Else it takes the type of
     a missed error that it overlaps, or `UNTYPED`. Every type has all the corpus's negatives.
     """
+    names = _classify(
+        (block.source, [outcome.edit for outcome in sentence.outcomes if outcome.type is None])
+        for sentence, block in zip(
+            score.sentences, progress.track(gold, "Classifying"), strict=True
+        )
+    )
     parts: dict[str, list[Counts]] = {}
     for sentence, block in zip(score.sentences, gold, strict=True):
         annotations = block.annotations[sentence.annotator]
@@ -52,7 +59,7 @@ def counts_by_type(
             name = outcome.type
             touched = positions([outcome.edit, *outcome.merged])
             if name is None and classify:
-                name = _classify(block.source, outcome.edit)
+                name = next(names)
             elif name is None:
                 missed = (o for o in sentence.outcomes if o.fn and touched & positions([o.edit]))
                 name = next((o.type for o in missed), None) or UNTYPED
@@ -66,9 +73,9 @@ def counts_by_type(
     return dict(sorted(totals.items(), key=lambda item: (-item[1].tp - item[1].fn, item[0])))
 
 
-def _classify(source: Sequence[str], edit: Edit) -> str:
-    from gec.error_types import classify
+def _classify(sentences: Iterable[tuple[Sequence[str], list[Edit]]]) -> Iterator[str]:
+    """Yield the type of every edit in turn. The classifier loads only if one is asked for."""
+    from gec.error_types import classify_all
 
-    if tuple(source[edit.start_token : edit.end_token]) == edit.replacement:
-        return "UNK"
-    return classify(source, [edit])[0]
+    for names in classify_all(sentence for sentence in sentences if sentence[1]):
+        yield from names

@@ -3,7 +3,8 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from operator import add
 from typing import NamedTuple
 
 from gec import progress
@@ -65,31 +66,33 @@ def _statistics(
     hypothesis: Sequence[str], source: Sequence[str], references: Sequence[Sequence[str]]
 ) -> list[Statistics]:
     rows = [[len(hypothesis), len(reference)] for reference in references]
-    for order in range(1, _ORDER + 1):
-        proposed = _ngrams(hypothesis, order)
-        copied = proposed & _ngrams(source, order)
-        for row, reference in zip(rows, references, strict=True):
-            wanted = _ngrams(reference, order)
-            # An n-gram that the reference has at all is not penalised, however often it comes.
-            unwanted = [g for g in copied - wanted if type(g) is not _Repeat or g[0] not in wanted]
-            row += [max(len(proposed & wanted) - len(unwanted), 0), len(proposed)]
+    for ours, original, *theirs in zip(
+        *map(_ngrams, (hypothesis, source, *references)), strict=True
+    ):
+        proposed = set(ours)
+        repeated = []
+        if len(proposed) < len(ours):
+            repeated = [(ngram, count) for ngram, count in Counter(ours).items() if count > 1]
+        copied = proposed.intersection(original)
+        for row, reference in zip(rows, theirs, strict=True):
+            wanted = proposed.intersection(reference)
+            matches = len(wanted) - len(copied - wanted)
+            for ngram, count in repeated:  # The sets have counted each once.
+                if ngram in wanted:
+                    matches += min(count, reference.count(ngram)) - 1
+                elif ngram in copied:
+                    matches -= min(count, original.count(ngram)) - 1
+            row += (max(matches, 0), len(ours))
     return [tuple(row) for row in rows]
 
 
-class _Repeat(NamedTuple):
-    """A later occurrence of an n-gram. With these, intersecting sets clips the counts."""
-
-    ngram: tuple[str, ...]
-    occurrence: int
-
-
-def _ngrams(tokens: Sequence[str], order: int) -> set[Hashable]:
-    listed = list(zip(*[tokens[i:] for i in range(order)], strict=False))
-    ngrams: set[Hashable] = set(listed)
-    if len(ngrams) < len(listed):
-        repeated = [(ngram, n) for ngram, n in Counter(listed).items() if n > 1]
-        ngrams.update([_Repeat(ngram, i) for ngram, n in repeated for i in range(1, n)])
-    return ngrams
+def _ngrams(tokens: Sequence[str]) -> list[Sequence[str]]:
+    """List the n-grams of each order. They are strings, which keep their hash and tuples do not."""
+    orders = [tokens]
+    spaced = [" " + token for token in tokens]
+    for order in range(1, _ORDER):
+        orders.append(list(map(add, orders[-1], spaced[order:])))
+    return orders
 
 
 def _gleu(totals: Sequence[float]) -> float:

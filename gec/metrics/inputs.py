@@ -176,11 +176,11 @@ def warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path:
     """Warn of the two slips that ruin a score unnoticed."""
     glued, unrelated = [], []
     for line, (tokens, source) in enumerate(zip(sentences, sources, strict=True), 1):
-        if not tokens or not source:
+        if not tokens or not source or tokens == source:
             continue
         if _is_glued(tokens[-1], source[-1]) or _is_glued(source[-1], tokens[-1]):
             glued.append(line)
-        elif len(source) > 5 and len(set(tokens).intersection(source)) < len(set(source)) / 4:
+        elif tokens[:2] != source[:2] and _is_unrelated(tokens, set(source)):
             unrelated.append(line)
     for lines, cause in (
         (glued, "are not tokenised like the source: only one sets the final punctuation apart"),
@@ -189,6 +189,10 @@ def warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path:
         if len(lines) > _SUSPICIOUS_SHARE * len(sources):
             message = "%s: %d of %d sentences %s (the first is sentence %d), which spoils the score"
             _log.warning(message, path, len(lines), len(sources), cause, lines[0])
+
+
+def _is_unrelated(tokens: Tokens, words: set[str]) -> bool:
+    return len(words) > 5 and len(words.intersection(tokens)) < len(words) / 4
 
 
 def _is_glued(token: str, mark: str) -> bool:

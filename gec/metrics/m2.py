@@ -42,7 +42,8 @@ class M2(EditMetric):
         """Score tokenised sentences, one for each gold block."""
         if len(hypotheses) != len(gold):
             raise InputError(f"{len(hypotheses)} hypotheses for {len(gold)} gold sentences")
-        return self.choose(map(self.judge, hypotheses, progress.track(gold, "Scoring")))
+        pairs = zip(hypotheses, progress.track(gold, "Scoring"), strict=True)
+        return self.choose(self.judge(*pair) for pair in pairs)
 
     def judge(self, hypothesis: Sequence[str], block: Block) -> list[SentenceScore]:
         """Score one sentence against each of its annotators."""
