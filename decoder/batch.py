@@ -107,6 +107,11 @@ class Options:
         columns = {name: column[rows] for name, column in self.columns.items()}
         return Options(self.start[rows], self.end[rows], self.target[rows], columns)
 
+    def spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first option of each distinct span, and for each option, its span among those."""
+        is_first = (np.diff(self.start, prepend=-1) | np.diff(self.end, prepend=-1)) != 0
+        return np.flatnonzero(is_first), np.cumsum(is_first) - 1
+
     def matrix(self, names: Sequence[str]) -> np.ndarray:
         """The named columns side by side."""
         return np.stack([self.columns[name] for name in names], axis=1, dtype=np.float32)

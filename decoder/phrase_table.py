@@ -54,8 +54,7 @@ class PhraseTable:
     def describe(self, batch: Batch, options: Options) -> dict[str, np.ndarray]:
         """Probabilities and counts for any options, whether or not the table proposed them."""
         cells, known = self.arrays["counts"], self.arrays["pair_keys"]
-        first = np.flatnonzero(np.diff(options.start, prepend=-1) | np.diff(options.end, prepend=-1))
-        span = np.repeat(np.arange(len(first)), np.diff(first, append=len(options)))
+        first, span = options.spans()
         start, end = options.start[first], options.end[first]
         source = phrase_keys(batch.hashes, batch.phrases(start, end))
         target = phrase_keys(batch.hashes, options.target)

@@ -130,11 +130,10 @@ def _search(
     new_best = np.zeros(len(edges))
     new_nodes = np.zeros(len(edges), np.int64)
     phrase = np.zeros(MAX_WORDS, np.int64)
-    trails = [0]  # Pairs of (option, earlier trail). Trail 0 is the empty one.
 
     starts, used_starts, used, listed, lm_scores = [0], [0], [0], [0], [0.0]
     for first, last in sentences:
-        del trails[1:]
+        trails = [0]  # Pairs of (earlier trail, option). Trail 0 is the empty one.
         node = 2 * first % _STACKS * beam
         nodes[node // beam], states[node], sizes[node] = 1, begin, 1
         values[node, 0, _SCORE] = values[node, 0, _LM] = 0.0

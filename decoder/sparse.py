@@ -6,7 +6,7 @@ tokens around it: `edit word-1 tag+0` is the exact edit, the word before it and 
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -73,9 +73,14 @@ def sparse_scores(weights: np.ndarray, crossed: Crossed) -> np.ndarray:
     return (_add_up(weights, *crossed) * _STEP).astype(np.float32)
 
 
-def fit(examples: Sequence[Example], seed: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """Logistic regression by AdaGrad. Return the sparse weights, the dense ones and the bias."""
-    sample = np.concatenate([example.dense[::50] for example in examples])
+def fit(
+    examples: Sequence[Callable[[], Example]], seed: int
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Logistic regression by AdaGrad. Return the sparse weights, the dense ones and the bias.
+
+    Each example is made when it is needed, as all of them together would fill the memory.
+    """
+    sample = np.concatenate([make().dense for make in examples[:: len(examples) // 8 + 1]])
     mean, scale = sample.mean(0), 1 / np.maximum(sample.std(0), 0.3)
     sparse = np.zeros((1 << _BITS, 2), np.float32)
     dense = np.zeros((len(mean) + 1, 2))
@@ -83,7 +88,7 @@ def fit(examples: Sequence[Example], seed: int) -> tuple[np.ndarray, np.ndarray,
     random = np.random.default_rng(seed)
     for _ in range(_EPOCHS):
         for number in random.permutation(len(examples)):
-            crossed, values, correct = examples[number]
+            crossed, values, correct = examples[number]()
             draws = random.random(len(correct), np.float32)
             _learn(sparse, dense, (values - mean) * scale, correct, draws, *crossed)
     weights = dense[:-1, 0] * scale

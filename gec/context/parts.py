@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from decoder.batch import Options
 from decoder.hashing import word_hash
 from gec.lexicon import Lexicon
 
@@ -54,3 +55,9 @@ class WordParts:
     def _own_row(self, word: str) -> int:
         row = _WORDS + self._lexicon.rank(word)
         return row if _WORDS <= row < self._rows else 0
+
+
+def edit_rows(options: Options, rows: int) -> np.ndarray:
+    """An edit's embedding is the sum of two rows: its exact words, and its pattern."""
+    half = rows // 2
+    return np.column_stack([options.columns["edit"] % half, half + options.columns["group"] % half])

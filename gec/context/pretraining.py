@@ -58,7 +58,7 @@ def pretrain(
         numbers = torch.from_numpy(inverse[:-1].reshape(batch.T.shape))
         vectors, bias = network.embed(class_parts[present])
         left, right = network.read(torch.nn.functional.embedding(numbers, vectors))
-        return _cloze_loss(
+        return cloze_loss(
             network, left, right, vectors, bias - log_drawn[present], numbers, int(inverse[-1])
         )
 
@@ -73,7 +73,7 @@ def pretrain(
     return {name: weight.numpy() for name, weight in network.state_dict().items()}
 
 
-def _cloze_loss(
+def cloze_loss(
     network: Network,
     left: Tensor,
     right: Tensor,
@@ -81,12 +81,19 @@ def _cloze_loss(
     bias: Tensor,
     numbers: Tensor,
     nothing: int,
+    trusted: Tensor | None = None,
 ) -> Tensor:
-    """Softmax over the batch's own words, pushed to sum to one so that use needs no softmax."""
+    """Softmax over the batch's own words, pushed to sum to one so that use needs no softmax.
+
+    With `trusted`, only the gaps that it marks count, and the words that follow them.
+    """
     gaps = torch.randperm(len(left))[: max(1, round(len(left) * _GAP_SHARE))]
     slots = torch.cat([left[:-1] + right[1:], left[gaps] + right[gaps]]).flatten(0, 1)
     wanted = torch.full((len(slots),), nothing)
     wanted[: numbers[1:-1].numel()] = numbers[1:-1].flatten()
+    if trusted is not None:
+        kept = torch.cat([trusted[:-1], trusted[gaps]]).flatten().nonzero()[:, 0]
+        slots, wanted = slots.index_select(0, kept), wanted[kept]
     logits = torch.nn.functional.linear(network.filler(slots.relu()), vectors, bias)
     return _SelfNormalisedLoss.apply(logits, wanted)
 
@@ -105,12 +112,12 @@ class _SelfNormalisedLoss(torch.autograd.Function):
         gradient[rows, wanted] -= 1
         context.save_for_backward(gradient)
         penalty = _SelfNormalisedLoss.PENALTY * log_total.square()
-        return (log_total - logits[rows, wanted] + penalty).mean()
+        return (log_total - logits[rows, wanted] + penalty).sum() / max(len(wanted), 1)
 
     @staticmethod
     def backward(context: torch.autograd.function.FunctionCtx, scale: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
         (gradient,) = context.saved_tensors  # type: ignore[attr-defined]
-        return gradient.mul_(float(scale) / len(gradient)), None
+        return gradient.mul_(float(scale) / max(len(gradient), 1)), None
 
 
 def _sample(texts: Sequence[tuple[Path, float]], random: np.random.Generator) -> Iterator[str]:

@@ -55,6 +55,11 @@ class Speller:
             "letters": np.array([_letter_bits(lexicon.words[rank]) for rank in ranks], np.uint64),
         }
 
+    @staticmethod
+    def error_model(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """The arrays that do not depend on the lexicon."""
+        return {name: arrays[name] for name in ("slips", "costs")}
+
     def suggest(self, word: str, distance: int, min_count: float = 0) -> list[tuple[str, float]]:
         """Words within `distance` edits of lower-case `word`, likeliest first, with their costs.
 

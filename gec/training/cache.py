@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from gec.arrays import checksum
 from gec.files import replacing
 
 
@@ -36,9 +37,3 @@ class Cache:
         if path.is_relative_to(self.root):
             return path.relative_to(self.root).as_posix()
         return checksum(path)
-
-
-def checksum(path: Path) -> str:
-    """The SHA-256 of a file."""
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -2,13 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from gec import progress
 from gec.files import read_lines
-from gec.parallel import Workers
+from gec.parallel import Workers, batched
 from gec.text.sentences import tokenized_sentences
 
 _HOLD_OUT_EVERY = 100
@@ -30,7 +28,7 @@ class PlainText:
     def write(self, source: Path, workers: Workers) -> None:
         """Tokenise `source` into this folder."""
         counts: Counter[str] = Counter()
-        chunks = workers.map(_tokenize, _chunks(read_lines(source)))
+        chunks = workers.map(_tokenize, batched(read_lines(source), _CHUNK_LINES))
         with (
             self.train.open("w", encoding="utf-8", newline="\n") as train,
             self.held_out.open("w", encoding="utf-8", newline="\n") as held_out,
@@ -40,12 +38,6 @@ class PlainText:
                 held_out.write(held)
                 counts.update(chunk_counts)
         self._counts.write_text(json.dumps(counts), "utf-8")
-
-
-def _chunks(lines: Iterable[str]) -> Iterator[list[str]]:
-    remaining = iter(lines)
-    while chunk := list(islice(remaining, _CHUNK_LINES)):
-        yield chunk
 
 
 def _tokenize(lines: list[str]) -> tuple[str, str, Counter[str]]:

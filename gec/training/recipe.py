@@ -48,9 +48,8 @@ class TuningCorpus(Corpus):
 
 
 class Text(Source):
-    """Correct English, with its weight in the n-gram model and its passes in pretraining."""
+    """Correct English, with the number of times that pretraining reads it."""
 
-    weight: float = Field(1.0, gt=0)
     passes: float = Field(1.0, ge=0, le=100)
 
 

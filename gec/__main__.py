@@ -1,0 +1,3 @@
+from gec.cli import main
+
+main()

@@ -1,0 +1,148 @@
+"""From tokenised sentences to their n-best lists and their chosen edits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from decoder.batch import expand
+from decoder.edits import Edit, apply_edits
+from decoder.search import Lists
+from decoder.tuning import best_of
+from gec.pipeline import Lattice, Pipeline, Sentences
+
+_NEGATABLE = frozenset(
+    "do does did is are was were has have had ca could wo would should must need might".split()
+)
+_ALTERNATIVES = 3
+
+
+class Choice(NamedTuple):
+    """An edit that was made, with the other replacements that the n-best list had for its span."""
+
+    edit: Edit
+    confidence: float
+    alternatives: tuple[tuple[str, ...], ...] = ()
+    type: str = ""
+
+
+class Hypothesis(NamedTuple):
+    """`score` is the decoder's: its weights times `features`."""
+
+    tokens: tuple[str, ...]
+    edits: tuple[Edit, ...]
+    score: float
+    features: dict[str, float]
+    rerank_score: float
+
+
+class NBest(NamedTuple):
+    """The decoder's list, best first. The reranker's `choice` may also be the unchanged source."""
+
+    source: tuple[str, ...]
+    hypotheses: list[Hypothesis]
+    choice: Hypothesis
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """The work that is done on one batch of sentences, in this process or in another."""
+
+    pipeline: Pipeline
+    rerank: bool = True
+    min_confidence: float = 0.0
+
+    def choose(self, sentences: Sentences) -> list[list[Choice]]:
+        """The edits to make in each sentence."""
+        if not sentences:
+            return []
+        with _one_thread():
+            lattice = self.pipeline.lattice(sentences)
+        lists = self.pipeline.search(lattice, self.pipeline.model.info["nbest"])
+        candidates = self.pipeline.candidates(sentences, lattice, lists)
+        scores = self.pipeline.reranker.scores(candidates)
+        confidences = self.pipeline.reranker.confidences(candidates, scores)
+        chosen = best_of(lists.starts, scores) if self.rerank else lists.starts[:-1]
+        owners, items = expand(lists.used_starts[chosen], lists.used_starts[chosen + 1])
+        rows = lists.used[items]
+        made = zip(
+            owners.tolist(),
+            lattice.options.edits(lattice.batch, rows),
+            confidences[rows].tolist(),
+            _alternatives(lattice, lists, rows, confidences),
+            strict=True,
+        )
+        choices: list[list[Choice]] = [[] for _ in sentences]
+        for owner, edit, confidence, alternatives in made:
+            if confidence >= self.min_confidence and _is_sound(sentences[owner], edit):
+                choices[owner].append(Choice(edit, confidence, alternatives))
+        return choices
+
+    def nbest(self, n: int, sentences: Sentences) -> list[NBest]:
+        """The `n` best distinct corrections of each sentence."""
+        with _one_thread():
+            lattice = self.pipeline.lattice(sentences)
+        lists = self.pipeline.search(lattice, n)
+        scores = self.pipeline.reranker.scores(self.pipeline.candidates(sentences, lattice, lists))
+        names = list(self.pipeline.weights)
+        hypotheses = [
+            Hypothesis(
+                apply_edits(sentences[owner], edits),
+                tuple(edits),
+                score,
+                dict(zip(names, features, strict=True)),
+                rerank_score,
+            )
+            for owner, edits, score, features, rerank_score in zip(
+                lists.sentences().tolist(),
+                lattice.edits(lists),
+                lists.scores.tolist(),
+                lists.features.tolist(),
+                scores.tolist(),
+                strict=True,
+            )
+        ]
+        ends = lists.starts[1:] - ~lists.listed[lists.starts[1:] - 1]
+        rows = zip(sentences, lists.starts, ends, best_of(lists.starts, scores), strict=False)
+        return [NBest(tuple(s), hypotheses[a:b], hypotheses[best]) for s, a, b, best in rows]
+
+
+def _alternatives(
+    lattice: Lattice, lists: Lists, rows: np.ndarray, confidences: np.ndarray
+) -> list[tuple[tuple[str, ...], ...]]:
+    span = lattice.options.spans()[1]
+    listed = np.setdiff1d(lists.used, rows)
+    listed = listed[np.lexsort((-confidences[listed], span[listed]))]
+    first = span[listed].searchsorted(span[rows])
+    last = np.minimum(span[listed].searchsorted(span[rows], "right"), first + _ALTERNATIVES)
+    owners, items = expand(first, last)
+    found: list[tuple[tuple[str, ...], ...]] = [()] * len(rows)
+    for owner, edit in zip(owners, lattice.options.edits(lattice.batch, listed[items]), strict=True):
+        found[owner] += (edit.replacement,)
+    return found
+
+
+def _is_sound(tokens: Sequence[str], edit: Edit) -> bool:
+    """Whether `edit` leaves contractions whole: no `amn't`, no `ca` alone, no `it really's`."""
+    start, end, new = edit
+    words = [word.lower() for word in (*tokens[start - 1 : start], *new, *tokens[end : end + 1])]
+    for first, second in zip(words, words[1:], strict=False):
+        negated = second in ("n't", "nt")
+        if (negated and first not in _NEGATABLE) or (first in ("ca", "wo") and not negated):
+            return False
+    before_clitic = end < len(tokens) and tokens[end][0] == "'" and len(tokens[end]) > 1
+    return not before_clitic or (start < end and bool(new))
+
+
+def _one_thread() -> Any:
+    """The matrices are small: more BLAS threads would burn CPU time and gain nothing."""
+    return _thread_pools().limit(limits=1)
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -1,0 +1,164 @@
+"""The context model in NumPy.
+
+Weights and activations are rounded to whole numbers before each matrix product, and kept small
+enough that float32 sums are exact. So a score never depends on the batch or on the BLAS library.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from decoder.batch import Batch, Options
+from gec.arrays import Arrays
+from gec.context.parts import WordParts, edit_rows
+from gec.lexicon import Lexicon
+
+COLUMNS = ("context", "cloze", "cloze_source")
+"""The learned score of the edit; how much better its target fills the slot than its source; and
+the log probability of the source there."""
+
+_STATE_LEVELS = np.float32(127)
+_SLOT_LEVELS, _SLOT_LIMIT = np.float32(20), 340
+_TABLES = ("table", "edit_table")
+
+
+def quantize(weights: Arrays) -> dict[str, np.ndarray]:
+    """Store each matrix as int8, with a scale for each row, or one for an embedding table."""
+    arrays = {}
+    for name, weight in weights.items():
+        if weight.ndim == 2:
+            limit = np.quantile(abs(weight), 0.99999) if name in _TABLES else abs(weight).max(1)
+            scale = np.float32(np.maximum(limit, 1e-6) / 127).reshape(-1)
+            arrays[f"{name}.scale"] = scale
+            weight = np.round(weight / scale[:, None]).clip(-127, 127).astype(np.int8)
+        arrays[name] = weight
+    return arrays
+
+
+class _Linear:
+    def __init__(self, arrays: Arrays, name: str, input_scale: float) -> None:
+        self._matrix = np.ascontiguousarray(arrays[name].T, np.float32)
+        self._scale = arrays[f"{name}.scale"] * np.float32(input_scale)
+
+    def __call__(self, whole_numbers: np.ndarray) -> np.ndarray:
+        product = whole_numbers @ self._matrix
+        product *= self._scale
+        return product
+
+
+class _Lstm:
+    def __init__(self, arrays: Arrays, suffix: str, word_scale: float) -> None:
+        self._input = _Linear(arrays, f"lstm.weight_ih_l0{suffix}", word_scale)
+        self._recurrent = _Linear(arrays, f"lstm.weight_hh_l0{suffix}", 1 / _STATE_LEVELS)
+        self._bias = arrays[f"lstm.bias_ih_l0{suffix}"] + arrays[f"lstm.bias_hh_l0{suffix}"]
+        self._size = len(self._bias) // 4
+        # sigmoid(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all four gates.
+        halve = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self._size)
+        self._input._scale *= halve
+        self._recurrent._scale *= halve
+        self._bias = self._bias * halve
+
+    def __call__(
+        self, vectors: np.ndarray, tokens: np.ndarray, first: np.ndarray, steps: np.ndarray, by: int
+    ) -> np.ndarray:
+        """The state after each position. Sentences start at `first`, longest first."""
+        inputs = self._input(vectors)
+        inputs += self._bias
+        states = np.zeros((len(tokens), self._size), np.float32)
+        state = np.zeros((len(first), self._size), np.float32)
+        cell = state.copy()
+        running = np.searchsorted(-steps, -np.arange(steps.max(initial=0)))
+        for step, count in enumerate(running.tolist()):
+            positions = first[:count] + by * step
+            cell = cell[:count]
+            gates = self._recurrent(state[:count])
+            gates += inputs[tokens[positions]]
+            np.tanh(gates, out=gates)
+            admit, keep, new, show = gates.reshape(count, 4, -1).swapaxes(0, 1)
+            cell += cell * keep + new * admit + new
+            cell *= 0.5
+            state = np.tanh(cell)
+            state += state * show
+            state *= _STATE_LEVELS / 2
+            states[positions] = np.rint(state, out=state)
+        return states
+
+
+class ContextModel:
+    """Scores options by what lies to their left and right, however far away."""
+
+    def __init__(self, arrays: Arrays, lexicon: Lexicon) -> None:
+        self._arrays = arrays
+        self._parts = WordParts(lexicon, len(arrays["table"]))
+        self._word_scale = word_scale = arrays["table.scale"][0]
+        self._forward = _Lstm(arrays, "", word_scale)
+        self._backward = _Lstm(arrays, "_reverse", word_scale)
+        self._left = _Linear(arrays, "left.weight", _SLOT_LEVELS / _STATE_LEVELS)
+        self._right = _Linear(arrays, "right.weight", _SLOT_LEVELS / _STATE_LEVELS)
+        self._filler = _Linear(arrays, "filler.weight", 1 / _SLOT_LEVELS)
+        self._editor = _Linear(arrays, "editor.weight", 1 / _SLOT_LEVELS)
+        self._old = _Linear(arrays, "old.weight", word_scale)
+        self._new = _Linear(arrays, "new.weight", word_scale)
+
+    def describe(self, batch: Batch, options: Options) -> Mapping[str, np.ndarray]:
+        """The `COLUMNS` of each option."""
+        arrays = self._arrays
+        source = batch.phrases(options.start, options.end)
+        # Word 0 fills an empty slot. The last two numbers are the marks around a sentence.
+        used = np.flatnonzero(np.bincount(np.append(batch.tokens, options.target)))
+        numbers = np.zeros(len(batch.words), np.int64)
+        numbers[used] = np.arange(len(used))
+        parts = self._parts([batch.words[word] for word in used.tolist()])
+        parts = np.vstack([parts[-1], parts[1:-1]])
+        vectors = sum(arrays["table"][rows].astype(np.float32) for rows in parts.T)
+        bias = sum(arrays["bias"][rows] for rows in parts.T)
+        assert isinstance(vectors, np.ndarray) and isinstance(bias, np.ndarray)
+
+        spans, span = options.spans()
+        slots = self._slots(batch, vectors, options.start[spans], options.end[spans])
+        filler, editor = self._filler(slots) * self._word_scale, self._editor(slots)
+        old, new = numbers[source[spans]], numbers[options.target]
+        cloze_source = (_dot(filler, _mean(vectors, old)) + _mean(bias, old))[span]
+        cloze = _dot(filler[span], _mean(vectors, new)) + _mean(bias, new) - cloze_source
+
+        edit, group = edit_rows(options, len(arrays["edit_table"])).T
+        edits = arrays["edit_table"][edit].astype(np.float32) + arrays["edit_table"][group]
+        edits *= arrays["edit_table.scale"]
+        edits += _mean(self._new(vectors), new)
+        context = _dot(editor[span], edits) + _dot(editor, _mean(self._old(vectors), old))[span]
+        context += arrays["edit_bias"][edit] + arrays["edit_bias"][group]
+        context += arrays["trust"][options.columns["kind"]] * cloze
+        return dict(zip(COLUMNS, (context, cloze, cloze_source), strict=True))
+
+    def _slots(
+        self, batch: Batch, vectors: np.ndarray, start: np.ndarray, end: np.ndarray
+    ) -> np.ndarray:
+        types = batch.tokens.max() + 1
+        inputs = np.vstack([vectors[:types], vectors[-2:]])
+        tokens = batch.tokens.copy()
+        tokens[batch.starts - 1], tokens[batch.ends] = types, types + 1
+        order = np.argsort(batch.starts - batch.ends, kind="stable")
+        steps = (batch.ends - batch.starts + 1)[order]
+        forward = self._forward(inputs, tokens, batch.starts[order] - 1, steps, 1)
+        backward = self._backward(inputs, tokens, batch.ends[order], steps, -1)
+        starts, by_start = np.unique(start, return_inverse=True)
+        ends, by_end = np.unique(end, return_inverse=True)
+        left = self._left(forward[starts - 1])
+        left += self._arrays["left.bias"] * _SLOT_LEVELS
+        slots = left[by_start]
+        slots += self._right(backward[ends])[by_end]
+        return np.rint(slots.clip(0, _SLOT_LIMIT, out=slots), out=slots)
+
+
+def _mean(values: np.ndarray, phrases: np.ndarray) -> np.ndarray:
+    """The mean over each phrase's words. An empty phrase has the value of word 0."""
+    result = values[phrases[:, 0]]
+    longer = np.flatnonzero(phrases[:, 1])
+    present = (phrases[longer] > 0).astype(np.float32)
+    shares = (present / present.sum(1, keepdims=True)).reshape(*present.shape, *[1] * (values.ndim - 1))
+    result[longer] = sum(values[phrases[longer, i]] * shares[:, i] for i in range(phrases.shape[1]))
+    return result
+
+
+def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", left, right)

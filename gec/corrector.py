@@ -1,0 +1,164 @@
+"""The Python API."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+from decoder.edits import Edit, apply_edits
+from gec.choosing import Choice, Chooser, Hypothesis, NBest
+from gec.correction import Checked, Correction, Locator, Suggestion, apply_suggestions
+from gec.errors import InputError
+from gec.model import Model
+from gec.parallel import Workers
+from gec.pipeline import Pipeline
+from gec.text.passages import Passage, passages
+from gec.text.pretokenized import Pretokenized
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MAX_NBEST = 200
+_BATCH_TOKENS = 10_000
+_BATCHES_WORTH_WORKERS = 8
+_THIS_PROCESS = Workers(1)
+
+
+class Corrector:
+    """Corrects learner English. Load it once, and use it for any number of texts.
+
+    >>> Corrector.load("default").correct("She have two cat.").text
+    'She has two cats.'
+    """
+
+    def __init__(self, chooser: Chooser, workers: Workers = _THIS_PROCESS) -> None:
+        self._chooser = chooser
+        self._workers = workers
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path = "default",
+        *,
+        rerank: bool = True,
+        min_confidence: float = 0.0,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+    ) -> "Corrector":
+        """Open `default`, `large` or a model folder.
+
+        Without `rerank`, the decoder's first choice is taken. Large inputs are shared among `jobs`
+        processes (None: one a core), or sent to the Dask cluster at `scheduler`.
+        """
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
+        chooser = Chooser(Pipeline(Model.load(model)), rerank, min_confidence)
+        return cls(chooser, Workers(jobs, scheduler))
+
+    def correct(self, text: str, *, tokenized: bool = False) -> Correction:
+        """Correct raw text, or with `tokenized`, one sentence a line with spaces between tokens."""
+        return next(self.correct_all([text], tokenized=tokenized))
+
+    def correct_all(
+        self, texts: Iterable[str], *, tokenized: bool = False, explain: bool = True
+    ) -> Iterator[Correction]:
+        """Correct many texts, faster than one by one. Without `explain`, edits have no types."""
+        pending: deque[str] = deque()
+
+        def items() -> Iterator[Passage | None]:
+            for text in texts:
+                pending.append(text)
+                yield from passages(text, tokenized=tokenized)
+                yield None
+
+        work = partial(_check, self._chooser, tokenized, explain)
+        checked: list[Checked] = []
+        for passage, choices in self._map(work, items(), lambda p: len(p.tokens) if p else 0):
+            if passage is not None:
+                checked.append(Checked(passage, choices))
+                continue
+            text = pending.popleft()
+            locator = Locator(text, tokenized=tokenized)
+            edits: list[Suggestion] = [e for one in checked for e in locator.suggestions(one)]
+            yield Correction(text, apply_suggestions(text, edits), edits, checked)
+            checked = []
+
+    def nbest(self, sentences: Iterable[Sequence[str]], n: int = 10) -> Iterator[NBest]:
+        """The `n` best distinct corrections of each tokenised sentence."""
+        if not 1 <= n <= MAX_NBEST:
+            raise InputError(f"n must be from 1 to {MAX_NBEST}, not {n}")
+        work = partial(_nbest, self._chooser, n)
+        return (found for _, found in self._map(work, sentences, len))
+
+    def _map(
+        self, work: Callable[[list[T]], list[R]], items: Iterable[T], size: Callable[[T], int]
+    ) -> Iterator[tuple[T, R]]:
+        """Do `work` on batches of items, and yield each item with its result."""
+        waiting: deque[list[T]] = deque()
+
+        def batches() -> Iterator[list[T]]:
+            batch: list[T] = []
+            tokens = 0
+            for item in items:
+                batch.append(item)
+                tokens += size(item) + 2
+                if tokens >= _BATCH_TOKENS:
+                    waiting.append(batch)
+                    yield batch
+                    batch, tokens = [], 0
+            if batch:
+                waiting.append(batch)
+                yield batch
+
+        rest = batches()
+        first = list(islice(rest, _BATCHES_WORTH_WORKERS))
+        small = len(first) < _BATCHES_WORTH_WORKERS and not self._workers.scheduler
+        for results in (_THIS_PROCESS if small else self._workers).map(work, chain(first, rest)):
+            yield from zip(waiting.popleft(), results, strict=True)
+
+
+def _check(
+    chooser: Chooser, tokenized: bool, explain: bool, batch: list[Passage | None]
+) -> list[list[Choice]]:
+    """The edits of each passage's own tokens."""
+    wanted = {n: p for n, p in enumerate(batch) if p and p.english and p.tokens}
+    split = {n: Pretokenized(p.tokens) for n, p in wanted.items()} if tokenized else {}
+    sentences = [(split[n] if tokenized else p).tokens for n, p in wanted.items()]
+    results: list[list[Choice]] = [[] for _ in batch]
+    for (number, passage), choices in zip(wanted.items(), chooser.choose(sentences), strict=True):
+        if tokenized:
+            choices = [_restored(choices, *found) for found in split[number].restore([c.edit for c in choices])]
+        results[number] = [choice for choice in choices if passage.allows(choice.edit)]
+    if explain:
+        changed = [number for number in wanted if results[number]]
+        edits = [(wanted[n].tokens, [choice.edit for choice in results[n]]) for n in changed]
+        for number, types in zip(changed, chooser.pipeline.error_types(edits), strict=True):
+            results[number] = [c._replace(type=t) for c, t in zip(results[number], types, strict=True)]
+    return results
+
+
+def _restored(choices: Sequence[Choice], edit: Edit, held: Sequence[int]) -> Choice:
+    first = choices[held[0]]
+    alternatives = first.alternatives if edit.replacement == first.edit.replacement else ()
+    return Choice(edit, min(choices[number].confidence for number in held), alternatives)
+
+
+def _nbest(chooser: Chooser, n: int, batch: list[Sequence[str]]) -> list[NBest]:
+    split = [Pretokenized(tokens) for tokens in batch]
+
+    def restored(given: Sequence[str], sentence: Pretokenized, found: Hypothesis) -> Hypothesis:
+        edits = tuple(edit for edit, _ in sentence.restore(found.edits))
+        return found._replace(tokens=apply_edits(given, edits), edits=edits)
+
+    results = []
+    for given, sentence, found in zip(batch, split, chooser.nbest(n, [s.tokens for s in split]), strict=True):
+        if sentence.tokens != list(given):
+            restore = partial(restored, given, sentence)
+            distinct: dict[tuple[str, ...], Hypothesis] = {}
+            for hypothesis in map(restore, found.hypotheses):
+                distinct.setdefault(hypothesis.tokens, hypothesis)
+            found = NBest(tuple(given), list(distinct.values()), restore(found.choice))
+        results.append(found)
+    return results

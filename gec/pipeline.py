@@ -1,0 +1,186 @@
+"""A model at work on a batch: options, evidence, search, and the reranker's features.
+
+Each step needs only its own parts of the model, so training runs the same steps as it goes.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from decoder.batch import Batch, Options
+from decoder.edits import Edit, apply_edits
+from decoder.phrase_table import PhraseTable
+from decoder.proposer import Proposer
+from decoder.search import Lists, search, weighted_sum
+from decoder.sparse import cross, sparse_scores
+from decoder.strings import unpack, unpack_weights
+from gec.arrays import Arrays
+from gec.context.model import ContextModel
+from gec.error_types import Classifier
+from gec.evidence import Attributes, attributes_of, categories_of
+from gec.lexicon import Lexicon
+from gec.lexicon.spelling import Speller
+from gec.model import Model
+from gec.syntax.parser import Parser
+from rerank.features import list_features
+from rerank.judge import Judge, surroundings
+from rerank.reranker import Candidates, Reranker
+
+if TYPE_CHECKING:
+    from gec.encoder import Encoder
+
+Sentences = Sequence[Sequence[str]]
+
+MIN_PRIOR = -5.0
+"""Options whose log odds are lower than this stay out of the search."""
+
+JUDGES = ("judge", "encoder_judge")
+"""The parts that are a `Judge`. Each makes a column of its own name."""
+
+
+class Lattice(NamedTuple):
+    """A batch with the options that are still in play."""
+
+    batch: Batch
+    options: Options
+    attributes: Attributes
+
+    def keep(self, wanted: np.ndarray) -> "Lattice":
+        """The same with only the options that `wanted` marks."""
+        return self._replace(options=self.options.take(np.flatnonzero(wanted)))
+
+    def edits(self, lists: Lists) -> list[list[Edit]]:
+        """The edits of each hypothesis."""
+        edits, bounds = self.options.edits(self.batch, lists.used), lists.used_starts.tolist()
+        return [edits[first:last] for first, last in zip(bounds, bounds[1:], strict=False)]
+
+
+def linear_scores(part: Arrays, options: Options) -> np.ndarray:
+    """The log odds of each option under a part that has named weights and a `bias`."""
+    return (weighted_sum(options.columns, unpack_weights(part)) + part["bias"]).astype(np.float32)
+
+
+class Pipeline:
+    """Cheap to make and to pickle: each component is built when it is first used."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pipeline, (self.model,)
+
+    def lattice(self, sentences: Sentences) -> Lattice:
+        """Every step before the search."""
+        return self.judged(self.weighed(self.in_context(self.screened(self.proposed(sentences)))))
+
+    def proposed(self, sentences: Sentences) -> Lattice:
+        """All options, with their table, n-gram and encoder features.
+
+        The column `insisted` marks the encoder's own options, which no later step drops.
+        """
+        batch = Batch(sentences)
+        if "encoder" in self.model.parts:
+            reading = self.encoder.read(batch)
+            likely = reading.options()
+            options = self._proposer.propose(batch, [likely])
+            options.columns |= reading.describe(options)
+            options.columns["insisted"] = np.isin(options.identities(batch), likely.identities(batch))
+        else:
+            options = self._proposer.propose(batch)
+        return Lattice(batch, options, attributes_of(self.parser, sentences, batch))
+
+    def screened(self, lattice: Lattice) -> Lattice:
+        """Drop the hopeless options before the costly features are computed."""
+        part, columns = self.model.parts["screen"], lattice.options.columns
+        columns["screen"] = linear_scores(part, lattice.options)
+        return lattice.keep((columns["screen"] > part["floor"]) | columns.get("insisted", False))
+
+    def in_context(self, lattice: Lattice) -> Lattice:
+        """Add the context model's scores, if the model has one."""
+        if "context" in self.model.parts:
+            lattice.options.columns |= self._context.describe(lattice.batch, lattice.options)
+        return lattice
+
+    def weighed(self, lattice: Lattice) -> Lattice:
+        """Add the sparse features, and keep the options that stand a chance."""
+        part, columns = self.model.parts["sparse"], lattice.options.columns
+        crossed = cross(unpack(part["templates"]), lattice.options, lattice.attributes)
+        columns["sparse_edits"] = sparse_scores(part["table"], crossed)
+        columns["prior"] = linear_scores(part, lattice.options) + columns["sparse_edits"]
+        lattice = lattice.keep((columns["prior"] > MIN_PRIOR) | columns.get("insisted", False))
+        batch, options, attributes = lattice
+        options.columns |= categories_of(options, attributes)
+        options.columns |= surroundings(batch, options, options.columns["prior"])
+        return lattice._replace(attributes={})
+
+    def judged(self, lattice: Lattice) -> Lattice:
+        """Add the verdict of each judge."""
+        for name in JUDGES:
+            if name in self.model.parts:
+                lattice.options.columns[name] = Judge(self.model.parts[name])(lattice.options)
+        return lattice
+
+    def search(self, lattice: Lattice, n: int) -> Lists:
+        """The decoder's `n` best distinct strings for each sentence."""
+        return search(self.model.lms["main"], lattice.batch, lattice.options, self.weights, n)
+
+    def candidates(self, sentences: Sentences, lattice: Lattice, lists: Lists) -> Candidates:
+        """The lists with the features that the reranker weighs."""
+        options = lattice.options
+        summed = [name for name in (*JUDGES, "prior") if name in options.columns]
+        dense = list_features(lists, options, summed)
+        whole = lists.features[:, list(self.weights).index("lm")]
+        whole = whole - lists.add_up(options.columns["lm"])
+        dense["lm_interaction"] = whole - whole[lists.starts[lists.sentences()]]
+        if "kenlm" in self.model.info:
+            owners = (sentences[s] for s in lists.sentences().tolist())
+            texts = map(" ".join, map(apply_edits, owners, lattice.edits(lists)))
+            dense["kenlm"] = np.asarray(self._kenlm.score_sentences(list(texts)))
+        return Candidates(lists, options, dense)
+
+    def error_types(self, edited: Sequence[tuple[Sequence[str], Sequence[Edit]]]) -> list[list[str]]:
+        """ERRANT's type for each edit of each sentence."""
+        return Classifier(self.parser, self.lexicon).classify_all(edited)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """The decoder's weights."""
+        return unpack_weights(self.model.parts["decoder"])
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        return Reranker.from_arrays(self.model.parts["reranker"])
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.model.parts["lexicon"])
+
+    @cached_property
+    def parser(self) -> Parser:
+        return Parser(self.model.parts["syntax"])
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        from gec.encoder import Encoder
+
+        return Encoder(self.model.parts["encoder"], self.lexicon)
+
+    @cached_property
+    def _proposer(self) -> Proposer:
+        parts, lms = self.model.parts, self.model.lms
+        speller = Speller(self.lexicon, parts["spelling"])
+        table = PhraseTable(parts["table"])
+        return Proposer(table, self.lexicon, speller, lms["main"], lms["learner"])
+
+    @cached_property
+    def _context(self) -> ContextModel:
+        return ContextModel(self.model.parts["context"], self.lexicon)
+
+    @cached_property
+    def _kenlm(self) -> Any:
+        from gec.language_models import open_scorer
+
+        return open_scorer(Path(self.model.info["kenlm"]))

@@ -1,0 +1,137 @@
+"""From lattices to a finished model: the decoder's weights, the judge and the reranker."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+
+from decoder.batch import options_for
+from decoder.search import Lists, search
+from decoder.strings import pack_weights
+from decoder.tuning import Pool, f_score, tune
+from gec import progress
+from gec.arrays import Arrays
+from gec.evidence import CATEGORIES
+from gec.model import Model
+from gec.pipeline import Lattice, Pipeline
+from gec.training.job import Job
+from gec.training.shards import HELD_OUT, Shard
+from rerank import training
+from rerank.judge import Judge, average_judges, fit_judge
+from rerank.oracle import oracle
+from rerank.reranker import Reranker
+from rerank.training import Labelled
+
+Data = Sequence[tuple[Shard, Lattice]]
+
+_TUNING_NBEST = 20
+_BINNED = ("lm", "learner_lm", "cloze", "context", "phrase_forward", "sparse_edits", "encoder")
+_TYPICAL_F = 0.5
+
+
+def edit_counts(shard: Shard, lattice: Lattice, lists: Lists, beta: float) -> np.ndarray:
+    """Each hypothesis's (correct, proposed, gold) edits, against the reference that suits it."""
+    batch, options, _ = lattice
+    identities, sentences = options.identities(batch), lists.sentences()
+    proposed = np.diff(lists.used_starts)
+    choices = []
+    for number in range(max(len(example.references) for example in shard.examples)):
+        gold = [e.references[min(number, len(e.references) - 1)] for e in shard.examples]
+        correct = lists.add_up(np.isin(identities, options_for(batch, gold).identities(batch)))
+        sizes = np.array([len(edits) for edits in gold])[sentences]
+        choices.append(np.column_stack([correct, proposed, sizes]))
+    worth = np.array(choices) @ [1 + beta**2, -_TYPICAL_F, -_TYPICAL_F * beta**2]
+    return np.array(choices)[worth.argmax(0), np.arange(len(sentences))]
+
+
+def tune_decoder(job: Job, model: Model, initial: dict[str, float], data: Data) -> Model:
+    """`model` with the weights that give the best first choices on `data`."""
+    settings = job.recipe.decoder
+
+    def decode(values: np.ndarray) -> Pool:
+        weights = dict(zip(initial, values.tolist(), strict=True))
+        pools = []
+        for shard, lattice in data:
+            lists = search(model.lms["main"], lattice.batch, lattice.options, weights, _TUNING_NBEST)
+            counts = edit_counts(shard, lattice, lists, settings.beta) * shard.weight
+            pools.append(Pool(lists.starts, lists.features, counts))
+        return Pool.join(pools)
+
+    def build() -> Arrays:
+        values = tune(
+            decode,
+            np.array(list(initial.values())),
+            beta=settings.beta,
+            runs=settings.runs,
+            seed=job.recipe.seed,
+            progress=progress.report,
+        )
+        return pack_weights(dict(zip(initial, values, strict=True)))
+
+    weights = [shard.weight for shard, _ in data]
+    inputs = job.made_from("lattices"), weights, settings.beta, settings.runs, job.recipe.seed
+    return model.with_parts(decoder=job.arrays("decoder", inputs, build))
+
+
+def train_judge(job: Job, name: str, data: Data) -> Arrays:
+    """Train a network without each fold, and give that fold its verdicts as the column `name`.
+
+    The result is their mean, which also judges the shards of no fold.
+    """
+    columns = data[0][1].options.columns
+    numeric = sorted(key for key, values in columns.items() if values.dtype == np.float32)
+    judges = []
+    folds = sorted({shard.fold for shard, _ in data if shard.fold is not None})
+    for fold in progress.track(folds, "Training the judge"):
+        others = [lattice.options for shard, lattice in data if shard.fold not in (None, fold)]
+        build = partial(fit_judge, others, numeric, CATEGORIES, job.recipe.seed + fold)
+        judges.append(job.arrays(name, [job.made_from("lattices"), job.recipe.seed, fold], build))
+    mean = average_judges(judges)
+    for shard, (_, options, _) in data:
+        arrays = mean if shard.fold is None else judges[folds.index(shard.fold)]
+        options.columns[name] = Judge(arrays)(options)
+    return mean
+
+
+def decode(pipeline: Pipeline, n: int, beta: float, item: tuple[Shard, Lattice]) -> Labelled:
+    """A shard's n-best lists, with their features and counts."""
+    shard, lattice = item
+    lists = pipeline.search(lattice, n)
+    candidates = pipeline.candidates(shard.sources(), lattice, lists)
+    return Labelled(candidates, edit_counts(shard, lattice, lists, beta))
+
+
+def train_reranker(job: Job, model: Model, judge: str, training_data: Data, tuning: Data) -> Model:
+    """Learn the weights on `training_data`; set the threshold and confidences on `tuning`."""
+    recipe, beta = job.recipe, job.recipe.decoder.beta
+    work = partial(decode, Pipeline(model), recipe.rerank.nbest, beta)
+    every = [*training_data, *tuning]
+    decoded = list(progress.track(job.workers.map(work, every), "Decoding", len(every)))
+    train, tuned = decoded[: len(training_data)], decoded[len(training_data) :]
+    binned = [judge, *(name for name in _BINNED if name in every[0][1].options.columns)]
+    start = training.untrained(train, binned, judge)
+    reranker = training.fit_weights(start, train, recipe.rerank.learner, recipe.seed)
+    shards = [shard for shard, _ in tuning]
+    weighted = [x._replace(counts=x.counts * s.weight) for s, x in zip(shards, tuned, strict=True)]
+    reranker = training.fit_threshold(reranker, weighted, beta)
+    held_out = [x for shard, x in zip(shards, tuned, strict=True) if shard.name == HELD_OUT]
+    reranker = training.fit_confidences(reranker, held_out or tuned)
+    job.say(_summary(reranker, shards, tuned, beta))
+    model = replace(model, info={**model.info, "nbest": recipe.rerank.nbest})
+    return model.with_parts(reranker=reranker.arrays())
+
+
+def _summary(
+    reranker: Reranker, shards: Sequence[Shard], decoded: Sequence[Labelled], beta: float
+) -> str:
+    lines = [f"{f'F{beta:g} over exact edits':32} decoder  reranker    oracle"]
+    for name, group in groupby(zip(shards, decoded, strict=True), lambda pair: pair[0].name):
+        parts = [part for _, part in group]
+        first = np.vstack([counts[c.lists.starts[:-1]] for c, counts in parts])
+        best = np.vstack([counts[oracle(c.lists.starts, counts)] for c, counts in parts])
+        chosen = training.chosen_counts(reranker, parts)
+        scores = (100 * f_score(counts.sum(0), beta) for counts in (first, chosen, best))
+        lines.append(f"{name[:30]:30}" + "".join(f"{score:10.1f}" for score in scores))
+    return "\n".join(lines)

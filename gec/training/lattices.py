@@ -1,0 +1,192 @@
+"""Options for every training sentence, each scored by models that have not seen it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from decoder import sparse
+from decoder.batch import Batch, Options
+from decoder.proposer import FEATURES
+from decoder.strings import pack, pack_weights, unpack
+from gec import progress
+from gec.arrays import Arrays
+from gec.context.model import COLUMNS as CONTEXT_COLUMNS
+from gec.errors import InputError
+from gec.evidence import TEMPLATES
+from gec.lexicon import Lexicon
+from gec.model import Model
+from gec.pipeline import Lattice, Pipeline
+from gec.training.job import Job
+from gec.training.shards import Shard
+from gec.training.tables import Fold
+
+_SCREEN_SHARDS = 8
+_SCREEN_RECALL = 0.985
+_SCREEN_NEGATIVES = 10
+
+
+def labelled(lattice: Lattice, shard: Shard) -> Lattice:
+    """Add the column `correct`: whether the sentence's first correction makes that edit."""
+    gold = [example.references[0] for example in shard.examples]
+    lattice.options.columns["correct"] = lattice.options.among(lattice.batch, gold)
+    return lattice
+
+
+def cached_lattices(
+    job: Job,
+    name: str,
+    inputs: object,
+    shards: Sequence[Shard],
+    make: Callable[[], Iterable[Lattice]],
+) -> list[Lattice]:
+    """A stage that makes a lattice for each of `shards`."""
+
+    def build(folder: Path) -> None:
+        for number, lattice in enumerate(progress.track(make(), f"Scoring {name}", len(shards))):
+            _save(folder / f"{number}.npz", lattice)
+
+    job.keys[name] = folder = job.cache.stage(name, inputs, build)
+    return [_load(folder / f"{number}.npz", shard) for number, shard in enumerate(shards)]
+
+
+def cross_fitted(
+    job: Job, models: dict[Fold, Model], shards: Sequence[Shard], pretrained: Arrays | None
+) -> tuple[Model, list[Lattice]]:
+    """Train the screen, the context model and the sparse features. Shards come fold by fold."""
+    recipe = job.recipe
+    inputs: list[object] = [job.made_from("resources", "table", "learner-lm", "shards")]
+    screen = job.arrays("screen", inputs, lambda: _fit_screen(models, shards))
+    models = {fold: model.with_parts(screen=screen) for fold, model in models.items()}
+
+    def by_fold(step: Callable[..., Lattice], items: Iterable[object]) -> Iterator[Lattice]:
+        for fold, group in groupby(zip(shards, items, strict=True), lambda pair: pair[0].fold):
+            work = partial(step, Pipeline(models[fold]))
+            yield from job.workers.map(work, (item for _, item in group))
+
+    lattices = cached_lattices(job, "options", inputs, shards, lambda: by_fold(_screened, shards))
+
+    def training(fold: Fold) -> list[tuple[Shard, Lattice]]:
+        pairs = zip(shards, lattices, strict=True)
+        return [pair for pair in pairs if pair[0].fold not in (None, fold)]
+
+    if pretrained is not None and recipe.context:
+        lexicon, epochs = Lexicon(models[None].parts["lexicon"]), recipe.context.epochs
+        for fold, model in models.items():
+            inputs = [job.made_from("options", "pretraining"), epochs, fold]
+            build = partial(_fine_tune, pretrained, training(fold), lexicon, epochs, recipe.seed)
+            models[fold] = model.with_parts(context=job.arrays("context", inputs, build))
+    dense = list(FEATURES)
+    if "context" in models[None].parts:
+        dense += CONTEXT_COLUMNS
+
+        def described() -> Arrays:
+            scored = progress.track(by_fold(_context_columns, lattices), "Reading", len(shards))
+            return {str(number): columns for number, columns in enumerate(scored)}
+
+        columns = job.arrays("context-scores", job.made_from("options", "context"), described)
+        for number, lattice in enumerate(lattices):
+            lattice.options.columns |= zip(CONTEXT_COLUMNS, np.array(columns[str(number)].T))
+    for fold in progress.track(list(models), "Learning sparse features"):
+        inputs = [job.made_from("options", "context-scores"), TEMPLATES, recipe.seed, fold]
+        build = partial(_fit_sparse, training(fold), dense, recipe.seed)
+        models[fold] = models[fold].with_parts(sparse=job.arrays("sparse", inputs, build))
+    weighed = cached_lattices(
+        job,
+        "lattices",
+        job.made_from("sparse"),
+        shards,
+        lambda: (Pipeline(models[s.fold]).weighed(x) for s, x in zip(shards, lattices, strict=True)),
+    )
+    return models[None], weighed
+
+
+def _screened(pipeline: Pipeline, shard: Shard) -> Lattice:
+    lattice = labelled(pipeline.screened(pipeline.proposed(shard.sources())), shard)
+    lattice.attributes["corpus"] += shard.style
+    return lattice
+
+
+def _context_columns(pipeline: Pipeline, lattice: Lattice) -> np.ndarray:
+    return pipeline.in_context(lattice).options.matrix(CONTEXT_COLUMNS)
+
+
+def _fit_screen(models: Mapping[Fold, Model], shards: Sequence[Shard]) -> Arrays:
+    from sklearn.linear_model import LogisticRegression
+
+    counted = [shard for shard in shards if shard.counted]
+    pipelines = {fold: Pipeline(model) for fold, model in models.items()}
+    rows, labels = [], []
+    for shard in progress.track(counted[:: len(counted) // _SCREEN_SHARDS + 1], "Fitting the screen"):
+        options = labelled(pipelines[shard.fold].proposed(shard.sources()), shard).options
+        correct = options.columns["correct"]
+        sample = correct | (np.arange(len(options)) % _SCREEN_NEGATIVES == 0)
+        rows.append(options.matrix(FEATURES)[sample])
+        labels.append(correct[sample])
+    values, correct = np.vstack(rows).astype(float), np.concatenate(labels)
+    if correct.sum() < 2:
+        raise InputError("the corrections are too few or too long to learn from; add more pairs")
+    fitted = LogisticRegression(solver="newton-cholesky").fit(values, correct)
+    shift = np.log(_SCREEN_NEGATIVES)
+    floor = np.quantile(fitted.decision_function(values[correct]), 1 - _SCREEN_RECALL)
+    return {
+        **pack_weights(dict(zip(FEATURES, fitted.coef_[0], strict=True))),
+        "bias": fitted.intercept_ - shift,
+        "floor": np.array([floor - shift]),
+    }
+
+
+def _fine_tune(
+    pretrained: Arrays,
+    data: Sequence[tuple[Shard, Lattice]],
+    lexicon: Lexicon,
+    epochs: int,
+    seed: int,
+) -> Arrays:
+    from gec.context.finetuning import Lesson, fine_tune
+
+    lessons = []
+    for shard, (batch, options, _) in data:
+        wrong = np.zeros(len(batch.tokens), bool)
+        for origin, example in zip(batch.starts.tolist(), shard.examples, strict=True):
+            for start, end, _ in example.references[0]:
+                wrong[origin + start : origin + max(end, start + 1)] = True
+        lessons.append(Lesson(batch, options, wrong, shard.style))
+    return fine_tune(pretrained, lessons, lexicon, epochs=epochs, seed=seed)
+
+
+def _fit_sparse(data: Sequence[tuple[Shard, Lattice]], dense: Sequence[str], seed: int) -> Arrays:
+    def example(lattice: Lattice) -> sparse.Example:
+        _, options, attributes = lattice
+        crossed = sparse.cross(TEMPLATES, options, attributes)
+        return sparse.Example(crossed, options.matrix(dense), options.columns["correct"])
+
+    table, weights, bias = sparse.fit([partial(example, lattice) for _, lattice in data], seed)
+    return {
+        **pack_weights(dict(zip(dense, weights, strict=True))),
+        "bias": np.array([bias]),
+        "templates": pack(TEMPLATES),
+        "table": table,
+    }
+
+
+def _save(path: Path, lattice: Lattice) -> None:
+    batch, options, attributes = lattice
+    arrays = {"words": pack(batch.words), "start": options.start, "end": options.end}
+    arrays |= {f"column {name}": values for name, values in options.columns.items()}
+    arrays |= {f"attribute {name}": values for name, values in attributes.items()}
+    np.savez(path, target=options.target, allow_pickle=False, **arrays)
+
+
+def _load(path: Path, shard: Shard) -> Lattice:
+    with np.load(path) as arrays:
+        batch = Batch(shard.sources())
+        batch.number(unpack(arrays["words"]))
+        columns, attributes = (
+            {name.split()[1]: arrays[name] for name in arrays if name.startswith(prefix)}
+            for prefix in ("column ", "attribute ")
+        )
+        options = Options(arrays["start"], arrays["end"], arrays["target"], columns)
+    return Lattice(batch, options, attributes)
