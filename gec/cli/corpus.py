@@ -51,6 +51,7 @@ Format = Annotated[
         show_default="recognised from the content",
     ),
 ]
+Crowd = Annotated[bool, typer.Option(help="Apply the filters for crowd corrections.")]
 Natives = Annotated[
     list[str] | None,
     typer.Option("--native-language", help="Keep only these writers. May be repeated."),
@@ -71,7 +72,7 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here,
 def stats(
     paths: Paths,
     format: Format = None,
-    crowd: Annotated[bool, typer.Option(help="Apply the filters for crowd corrections.")] = True,
+    crowd: Crowd = True,
     native_languages: Natives = None,
     max_tokens: MaxTokens = None,
     max_distance: MaxDistance = None,
@@ -83,7 +84,7 @@ def stats(
     from gec.corpora.reading import Corpus
     from gec.corpora.stats import corpus_stats
 
-    cleaning = _cleaning(crowd, native_languages, max_tokens, max_distance, max_corrections)
+    cleaning = cleaning_of(crowd, native_languages, max_tokens, max_distance, max_corrections)
     corpus = Corpus(paths[0], paths[1:], format=format, encoding=encoding)
     found = corpus_stats(progress.track(corpus.records(cleaning, own_tokens=False), "Reading"))
     report, edits = corpus.report, found.operations.total()
@@ -139,7 +140,7 @@ def convert(
     if clean is None:
         clean = FORMATS[corpus.format].crowd or max_distance is not None
     limits = native_languages, max_tokens, max_distance, max_corrections
-    cleaning = _cleaning(clean, *limits) if clean or limits != (None,) * len(limits) else None
+    cleaning = cleaning_of(clean, *limits) if clean or limits != (None,) * len(limits) else None
     records = corpus.records(cleaning)
     if annotator is not None:
         records = _of_annotator(records, annotator, corpus.path)
@@ -184,13 +185,14 @@ def corrupt(
     _write(records, outputs, text, None)
 
 
-def _cleaning(
+def cleaning_of(
     crowd: bool,
     native_languages: list[str] | None,
     max_tokens: int | None,
     max_distance: float | None,
     max_corrections: int | None,
 ) -> "Cleaning":
+    """The settings that the cleaning options ask for."""
     from gec.corpora.cleaning import Cleaning
 
     limits: dict[str, Any] = {"max_tokens": max_tokens, "max_distance": max_distance}

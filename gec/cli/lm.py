@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Train, compare and query n-gram language models.", no_args_is_help=True)
 
 _PASSAGE_CHARACTERS = 1 << 16
-_VERIFIED_BYTES = 1 << 26
 
 Texts = Annotated[list[Path], typer.Argument(metavar="TEXT...", help="Training texts.")]
 Text = Annotated[Path, typer.Argument(metavar="[TEXT]", help="The text to score; `-` is stdin.")]
@@ -154,9 +153,11 @@ def perplexity(
     as_json: Json = False,
 ) -> None:
     """Print the perplexity of a text, with its numbers of tokens and unknown words."""
+    from gec.language_models import open_scorer
+
     _check_inputs([file, text])
     with _reported():
-        model = _open(file)
+        model = open_scorer(file)
         result = model.perplexity(progress.track(_sentences(text, tokenized, encoding), "Scoring"))
     _print_perplexities({str(file): result}, "model", as_json)
 
@@ -170,21 +171,21 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Print each sentence's log10 probability. JSON adds that of each token."""
+    from gec.language_models import open_scorer
+
     _check_inputs([file, text])
     with _reported():
-        _print(_score_lines(_open(file), _sentences(text, tokenized, encoding), as_json))
+        _print(_score_lines(open_scorer(file), _sentences(text, tokenized, encoding), as_json))
 
 
 @app.command()
 def convert(file: File, output: Output, bits: Bits = 32) -> None:
     """Import an ARPA file, or export a model as one."""
-    import lm
+    from gec.language_models import open_model
 
     _check_inputs([file], output)
     with _reported():
-        model = _open(file, bits)
-        if not isinstance(model, lm.Model):
-            raise InputError(f"{file}: a KenLM binary cannot be converted; use its ARPA file")
+        model = open_model(file, bits)
         if bits not in (32, model.info["bits"]):
             raise InputError("--bits applies only when an ARPA file is imported")
         _save(model, output)
@@ -192,12 +193,11 @@ def convert(file: File, output: Output, bits: Bits = 32) -> None:
 
 @contextmanager
 def _reported() -> Iterator[None]:
-    import lm
+    from gec.language_models import as_input_errors
 
     try:
-        yield
-    except lm.LmError as error:
-        raise InputError(str(error)) from error
+        with as_input_errors():
+            yield
     except MemoryError as error:
         raise InputError("out of memory; lower --order or use less text") from error
 
@@ -241,15 +241,6 @@ def _passages(lines: Iterable[str]) -> Iterator[str]:
             yield "\n".join(passage)
             passage, size = [], 0
     yield "\n".join(passage)
-
-
-def _open(path: Path, bits: int = 32) -> "lm.Scorer":
-    import lm
-
-    model = lm.load(path, bits=bits, read_lines=read_lines, progress=progress.report)
-    if isinstance(model, lm.Model) and model.file_bytes <= _VERIFIED_BYTES:
-        model.verify()
-    return model
 
 
 def _is_arpa(path: Path) -> bool:
