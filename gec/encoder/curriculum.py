@@ -1,0 +1,115 @@
+"""The sentences of each training stage, as a recipe describes them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from decoder.edits import Edit, apply_edits
+from gec.corpora.corruption import ErrorModel
+from gec.corpora.pair import Pair
+from gec.encoder.distant import distant_error
+from gec.encoder.recipe import EncoderRecipe
+from gec.errors import InputError
+from gec.lexicon import Lexicon
+from gec.training.examples import Example
+
+_LENGTHS = range(6, 33)
+_DRAWS_PER_SENTENCE = 100
+
+
+def train_from_recipe(
+    settings: EncoderRecipe,
+    corpora: Mapping[str, Sequence[Example]],
+    texts: Sequence[Path],
+    lexicon: Lexicon,
+    seed: int,
+    checkpoint: Path,
+) -> dict[str, np.ndarray]:
+    """Train on `corpora`, keyed by their paths in the recipe, and on the tokenised `texts`."""
+    from gec.encoder.training import train
+
+    return train(
+        stages_of(settings, corpora, texts, lexicon, seed),
+        lexicon,
+        encoder=settings.model,
+        rank=settings.rank,
+        frozen_layers=settings.frozen_layers,
+        rate=settings.rate,
+        batch_pieces=settings.batch_pieces,
+        seed=seed,
+        checkpoint=checkpoint,
+    )
+
+
+def stages_of(
+    settings: EncoderRecipe,
+    corpora: Mapping[str, Sequence[Example]],
+    texts: Sequence[Path],
+    lexicon: Lexicon,
+    seed: int,
+) -> list[list[Example]]:
+    """Synthetic errors imitate those of the last stage that has pairs."""
+    random = Random(seed)
+    names = dict.fromkeys(name for stage in settings.stages for name in stage.pairs)
+    if unknown := [name for name in names if name not in corpora]:
+        raise InputError(
+            f"[encoder] names {', '.join(unknown)}, which no [[pairs]] has as its path"
+        )
+    # A corpus is dealt out like cards, so that partial passes in two stages do not overlap.
+    decks = {name: cycle(random.sample(corpora[name], len(corpora[name]))) for name in names}
+    errors = None
+    if any(stage.synthetic_sentences for stage in settings.stages):
+        last = next((stage.pairs for stage in reversed(settings.stages) if stage.pairs), corpora)
+        errors = ErrorModel(
+            Pair(example.source, example.targets()[0], example.references[0])
+            for name in last
+            for example in corpora[name]
+        )
+    stages = []
+    for stage in settings.stages:
+        examples = [
+            example
+            for name, passes in stage.pairs.items()
+            for example in islice(decks[name], round(passes * len(corpora[name])))
+            if example.references[0] or random.random() < stage.unchanged
+        ]
+        for tokens in _plain(texts, stage.correct_sentences, random):
+            examples.append(Example(tokens, ((),), ""))
+        for tokens in _plain(texts, stage.synthetic_sentences, random):
+            assert errors
+            pair = errors.corrupt(tokens, random, settings.error_rate)
+            examples.append(Example(pair.source, (pair.edits,), ""))
+        plain = _plain(texts, stage.distant_sentences * _DRAWS_PER_SENTENCE, random)
+        examples += islice(_with_distant_errors(plain, lexicon, random), stage.distant_sentences)
+        stages.append(examples)
+    return stages
+
+
+def _with_distant_errors(
+    sentences: Iterator[tuple[str, ...]], lexicon: Lexicon, random: Random
+) -> Iterator[Example]:
+    for tokens in sentences:
+        if error := distant_error(tokens, lexicon, random):
+            start, end, _ = error
+            yield Example(
+                apply_edits(tokens, [error]), ((Edit(start, end, tokens[start:end]),),), ""
+            )
+
+
+def _plain(texts: Sequence[Path], count: int, random: Random) -> Iterator[tuple[str, ...]]:
+    """Whole sentences of moderate length, from random places in random texts."""
+    for _ in range(count):
+        for _ in range(_DRAWS_PER_SENTENCE if texts else 0):
+            path = random.choice(texts)
+            with path.open("rb") as stream:
+                stream.seek(random.randrange(path.stat().st_size + 1))
+                stream.readline()
+                tokens = tuple(stream.readline().decode().split())
+            if len(tokens) in _LENGTHS and tokens[0][0].isupper() and tokens[-1] in '.?!"':
+                yield tokens
+                break
+        else:
+            raise InputError("the encoder's stages need [[text]] that holds whole sentences")

@@ -1,0 +1,35 @@
+"""The `[encoder]` table of a recipe."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gec.training.section import Section
+
+
+class Stage(Section):
+    """Sentences that are shuffled together.
+
+    `pairs` gives the passes over each of the recipe's `[[pairs]]`, by path; half a pass is a
+    random half. `unchanged` is the share of their correct sentences that is used. The rest is
+    drawn evenly from the plain texts: sentences given learners' errors, sentences given one error
+    with a distant cue, and sentences left correct.
+    """
+
+    pairs: dict[str, Annotated[float, Field(gt=0, le=100)]] = Field(default_factory=dict)
+    unchanged: float = Field(0.3, ge=0, le=1)
+    synthetic_sentences: int = Field(0, ge=0)
+    distant_sentences: int = Field(0, ge=0)
+    correct_sentences: int = Field(0, ge=0)
+
+
+class EncoderRecipe(Section):
+    """`model` is a name on Hugging Face, or a folder. The lowest layers get no adapters."""
+
+    model: str = "FacebookAI/roberta-base"
+    rank: int = Field(32, gt=0, le=256)
+    frozen_layers: int = Field(3, ge=0)
+    rate: float = Field(7e-4, gt=0)
+    batch_pieces: int = Field(768, gt=0)
+    error_rate: float = Field(1.0, gt=0)
+    stages: list[Stage] = Field(min_length=1)
