@@ -84,7 +84,9 @@ def evaluate(
     if (source or ref) if gold else not (source and ref):
         raise InputError("give either --gold, or --source with one --ref or more")
     settings.check()
-    gc.freeze()  # A short run should not spend its time collecting the imported modules.
+    # Scoring makes many small objects and no cycles: collecting often would only slow it down.
+    gc.freeze()
+    gc.set_threshold(100_000)
     paths = [hypothesis, compare] if compare else [hypothesis]
     report = evaluate_files(
         paths,

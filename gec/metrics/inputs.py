@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from decoder.edits import apply_edits
 from gec import progress
@@ -173,22 +174,31 @@ def _fit(sentences: list[Tokens], count: int, path: Path, other: str) -> list[To
 
 
 def warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path: Path) -> None:
-    """Warn of the two slips that ruin a score unnoticed."""
-    glued, unrelated = [], []
-    for line, (tokens, source) in enumerate(zip(sentences, sources, strict=True), 1):
+    """Warn of the slips that spoil a score unnoticed."""
+    glued, unrelated, recomposed = [], [], []
+    for number, (tokens, source) in enumerate(zip(sentences, sources, strict=True), 1):
         if not tokens or not source or tokens == source:
             continue
         if _is_glued(tokens[-1], source[-1]) or _is_glued(source[-1], tokens[-1]):
-            glued.append(line)
+            glued.append(number)
         elif tokens[:2] != source[:2] and _is_unrelated(tokens, set(source)):
-            unrelated.append(line)
-    for lines, cause in (
-        (glued, "are not tokenised like the source: only one sets the final punctuation apart"),
-        (unrelated, "share few words with the source: the lines may be out of order"),
+            unrelated.append(number)
+        if not "".join(tokens).isascii() and _is_recomposed(tokens, source):
+            recomposed.append(number)
+    many = _SUSPICIOUS_SHARE * len(sources)
+    for numbers, allowed, cause in (
+        (glued, many, "are not tokenised like the source: only one splits off punctuation"),
+        (unrelated, many, "share few words with the source: the lines may be out of order"),
+        (recomposed, 0, "encode accents unlike the source: save both files in Unicode NFC"),
     ):
-        if len(lines) > _SUSPICIOUS_SHARE * len(sources):
-            message = "%s: %d of %d sentences %s (the first is sentence %d), which spoils the score"
-            _log.warning(message, path, len(lines), len(sources), cause, lines[0])
+        if len(numbers) > allowed:
+            message = "%s: %d of %d sentences %s (see sentence %d)"
+            _log.warning(message, path, len(numbers), len(sources), cause, numbers[0])
+
+
+def _is_recomposed(tokens: Tokens, source: Tokens) -> bool:
+    forms = {normalize("NFC", token) for token in source}
+    return any(normalize("NFC", token) in forms for token in set(tokens).difference(source))
 
 
 def _is_unrelated(tokens: Tokens, words: set[str]) -> bool:

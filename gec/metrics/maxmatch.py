@@ -23,6 +23,19 @@ class Proposal(NamedTuple):
     changes: tuple[Edit, ...]
 
 
+class _Arc:
+    """An edge: a run of `length` steps, of which `unchanged` keep a token."""
+
+    __slots__ = ("end", "length", "start", "unchanged", "weight")
+
+    def __init__(self, start: int, end: int, length: int, unchanged: int) -> None:
+        self.start = start
+        self.end = end
+        self.length = length
+        self.unchanged = unchanged
+        self.weight = 0.0  # Stays 0 if the arc is dropped.
+
+
 class Matcher:
     """One hypothesis, ready to be matched against any number of annotators.
 
@@ -35,150 +48,155 @@ class Matcher:
     ) -> None:
         self._lattice = Lattice(source, hypothesis)
         self._limit = max_unchanged_words
-        # For each end and start of an edge: its steps, and how many of them keep a token.
-        self._into: dict[int, dict[int, tuple[int, int]]] = {v: {} for v in self._lattice.following}
-        self._weights: dict[Edge, float] = {}
-        self._found: dict[tuple[tuple[Edge, float], ...], list[Proposal]] = {}
-        edges = self._merge()
-        self.exact = edges is not None
-        self._reward = -self._weigh(edges or [])
+        self._into: dict[int, dict[int, _Arc]] = {vertex: {} for vertex in self._lattice.following}
+        self._arcs: list[_Arc] = []
+        self._found: dict[tuple[tuple[_Arc, float], ...], list[Proposal]] = {}
+        listed = self._merge()
+        self.exact = listed is not None
+        self._reward = -self._weigh(listed or [])
 
     def match(self, gold: Sequence[Annotation]) -> list[Proposal]:
         """Return the hypothesis's edits in order, with as many as possible taken from `gold`."""
         if not self.exact:
             return _match_linearly(self._lattice, gold, self._limit)
-        changed = self._gold_weights(gold)
-        key = tuple(changed.items())
+        weights = self._gold_weights(gold)
+        key = tuple(weights.items())
         if key not in self._found:
-            self._found[key] = self._shortest_path(self._weights | changed)
+            self._found[key] = self._shortest_path(weights)
         return self._found[key]
 
-    def _merge(self) -> list[Edge] | None:
+    def _merge(self) -> list[_Arc] | None:
         """List the steps, then every run of steps that keeps few enough tokens.
 
         A run is listed again each time that a shorter way between its ends turns up.
         """
         into, limit = self._into, self._limit
-        edges = list(self._lattice.steps)
+        runs = []
         for middle, steps in self._lattice.following.items():
             for end, kept in steps:
-                into[end][middle] = (1, kept)
-            for start, (length, unchanged) in sorted(into[middle].items()):
-                length += 1
+                into[end][middle] = _Arc(middle, end, 1, kept)
+            for start in sorted(arriving := into[middle]):
+                before = arriving[start]
+                length = before.length + 1
                 for end, kept in steps:
-                    if unchanged + kept <= limit:
-                        known = into[end].get(start)
-                        if known is None or length < known[0]:
-                            into[end][start] = (length, unchanged + kept)
-                            edges.append((start, end))
-            if len(edges) > MAX_EDGES:
+                    if (unchanged := before.unchanged + kept) > limit:
+                        continue
+                    arc = into[end].get(start)
+                    if arc is None:
+                        arc = into[end][start] = _Arc(start, end, length, unchanged)
+                    elif length < arc.length:
+                        arc.length, arc.unchanged = length, unchanged
+                    else:
+                        continue
+                    runs.append(arc)
+            if len(runs) > MAX_EDGES:
                 return None
-        return edges
+        return [into[end][start] for start, end in self._lattice.steps] + runs
 
-    def _weigh(self, edges: list[Edge]) -> int:
-        """Weigh each edge by its length plus a penalty for each listing, and count those left.
+    def _weigh(self, listed: list[_Arc]) -> int:
+        """Weigh each arc by its length plus a penalty for each listing; count the listings left.
 
         Runs that change nothing are dropped. The official scorer drops them while it walks the
         list, so one that follows a dropped run stays.
         """
-        into, weights = self._into, self._weights
-        count, dropped = len(edges), False
-        for edge in edges:
-            length, unchanged = into[edge[1]][edge[0]]
-            if length > unchanged:
-                weights[edge] = weights.get(edge, length) + _PENALTY
-            elif length > 1 and not dropped:
+        count, dropped = len(listed), False
+        for arc in listed:
+            if arc.length == arc.unchanged > 1 and not dropped:
                 count, dropped = count - 1, True
                 continue
-            else:
-                weights[edge] = length
             dropped = False
+            if not arc.weight:
+                arc.weight = arc.length
+                self._arcs.append(arc)
+            if arc.length > arc.unchanged:
+                arc.weight += _PENALTY
         return count
 
-    def _gold_weights(self, gold: Sequence[Annotation]) -> dict[Edge, float]:
+    def _gold_weights(self, gold: Sequence[Annotation]) -> dict[_Arc, float]:
         """Return the weights that differ for this annotator."""
-        weights: dict[Edge, float] = {}
+        weights: dict[_Arc, float] = {}
         rows = set()
-        for edge in _gold_edges(self._lattice, gold):
-            if edge in self._weights:
-                weights[edge] = self._reward
-                if (row := edge[0] // self._lattice.width) == edge[1] // self._lattice.width:
+        for start, end in _gold_edges(self._lattice, gold):
+            if (arc := self._into[end].get(start)) and arc.weight:
+                weights[arc] = self._reward
+                if (row := start // self._lattice.width) == end // self._lattice.width:
                     rows.add(row)
         for row in sorted(rows):
             weights |= self._insertion_weights(row, [a for a in gold if a.edit[:2] == (row, row)])
         return weights
 
-    def _insertion_weights(self, row: int, gold: list[Annotation]) -> dict[Edge, float]:
+    def _insertion_weights(self, row: int, gold: list[Annotation]) -> dict[_Arc, float]:
         """Pair the insertions at one place with gold ones, working inwards from both ends."""
-        lattice = self._lattice
+        lattice, into = self._lattice, self._into
         vertices = range(row * lattice.width, (row + 1) * lattice.width)
         edges = [step for step in lattice.steps if step[0] in vertices and step[1] in vertices]
         for end in vertices:
-            edges += [(s, end) for s in self._into.get(end, ()) if vertices[0] <= s < end - 1]
-        edges.sort()
-        weights: dict[Edge, float] = {edge: edge[1] - edge[0] for edge in edges}
-        left, right, at = 0, len(edges) - 1, 0
+            edges += [(start, end) for start in into.get(end, ()) if vertices[0] <= start < end - 1]
+        arcs = [into[end][start] for start, end in sorted(edges)]
+        weights: dict[_Arc, float] = {arc: arc.length for arc in arcs}
+        longest = max(len(tokens) for annotation in gold for tokens in annotation.replacements)
+        left, right, at = 0, len(arcs) - 1, 0
         while left <= right:
-            edge = edges[at]
-            inserted = lattice.edit(*edge).replacement
-            hits = [i for i, annotation in enumerate(gold) if inserted in annotation.replacements]
+            arc = arcs[at]
+            inserted = lattice.edit(arc.start, arc.end) if arc.length <= longest else None
+            hits = [
+                i for i, annotation in enumerate(gold) if inserted and annotation.accepts(inserted)
+            ]
             if not hits:
-                weights[edge] += _PENALTY
+                weights[arc] += _PENALTY
                 left, right, at = (left + 1, right, right) if at == left else (left, at - 1, left)
                 continue
-            weights[edge] = self._reward
+            weights[arc] = self._reward
             if at == left:
                 gold = gold[hits[0] + 1 :]
-                while (left := left + 1) < len(edges) and edges[left][0] != edge[1]:
-                    weights[edges[left]] += _PENALTY
+                while (left := left + 1) < len(arcs) and arcs[left].start != arc.end:
+                    weights[arcs[left]] += _PENALTY
                 at = left
             else:
                 gold = gold[: hits[-1]]
-                while (right := right - 1) >= 0 and edges[right][1] != edge[0]:
-                    weights[edges[right]] += _PENALTY
+                while (right := right - 1) >= 0 and arcs[right].end != arc.start:
+                    weights[arcs[right]] += _PENALTY
                 at = right
         return weights
 
-    def _shortest_path(self, weights: dict[Edge, float]) -> list[Proposal]:
-        """Bellman-Ford, where the first edge to reach a cost keeps it."""
+    def _shortest_path(self, weights: dict[_Arc, float]) -> list[Proposal]:
+        """Bellman-Ford, where the first arc to reach a cost keeps it."""
         costs = dict.fromkeys(self._into, inf)
         costs[0] = 0.0
-        previous = {}
+        weighted = [weights.get(arc, arc.weight) for arc in self._arcs]
+        last = {}
         improved = True
         while improved:
             improved = False
-            for (start, end), weight in weights.items():
-                if costs[start] + weight < costs[end]:
-                    costs[end] = costs[start] + weight
-                    previous[end] = start
+            for arc, weight in zip(self._arcs, weighted, strict=True):
+                if costs[arc.start] + weight < costs[arc.end]:
+                    costs[arc.end] = costs[arc.start] + weight
+                    last[arc.end] = arc
                     improved = True
         proposals = []
         end = self._lattice.end
         while end:
-            start = previous[end]
-            length, unchanged = self._into[end][start]
-            if length > unchanged:
-                edit = self._lattice.edit(start, end)
-                proposals.append(
-                    Proposal(edit, self._changes(start, end) if unchanged else (edit,))
-                )
-            end = start
+            arc = last[end]
+            if arc.length > arc.unchanged:
+                edit = self._lattice.edit(arc.start, end)
+                proposals.append(Proposal(edit, self._changes(arc) if arc.unchanged else (edit,)))
+            end = arc.start
         return proposals[::-1]
 
-    def _changes(self, start: int, end: int) -> tuple[Edit, ...]:
-        """Take a merged edge apart into the steps that it was made of."""
-        into = self._into
+    def _changes(self, arc: _Arc) -> tuple[Edit, ...]:
+        """Take a run apart into the steps that it was made of."""
         steps = []
-        length, unchanged = into[end][start]
-        while length > 1:
-            middle, kept = next(
-                (middle, kept)
-                for middle, (size, kept) in into[end].items()
-                if size == 1 and into[middle].get(start) == (length - 1, unchanged - kept)
+        while arc.length > 1:
+            arc, step = next(
+                (rest, step)
+                for step in self._into[arc.end].values()
+                if step.length == 1
+                and (rest := self._into[step.start].get(arc.start))
+                and (rest.length + 1, rest.unchanged + step.unchanged)
+                == (arc.length, arc.unchanged)
             )
-            steps.append((middle, end, kept))
-            end, length, unchanged = middle, length - 1, unchanged - kept
-        return self._lattice.changes([(start, end, unchanged), *reversed(steps)])
+            steps.append(step)
+        return self._lattice.changes((s.start, s.end, s.unchanged) for s in [arc, *reversed(steps)])
 
 
 def _gold_edges(lattice: Lattice, gold: Sequence[Annotation]) -> Iterator[Edge]:

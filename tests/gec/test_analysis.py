@@ -114,3 +114,13 @@ def test_bad_input(analyze, tmp_path, line, message):
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
     assert (tmp_path / "gold.m2").read_text() == GOLD
+
+
+def test_our_model_agrees_with_its_own_lists_and_output(analyze, run_gec, tmp_path):
+    sources = "".join(f"{line[2:]}\n" for line in GOLD.splitlines() if line.startswith("S "))
+    for name, command in (("lists", "nbest"), ("chosen", "correct")):
+        printed = run_gec(command, "--tokenized", stdin=sources).stdout
+        (tmp_path / name).write_text(printed, encoding="utf-8")
+    report = json.loads(analyze("--json").stdout)
+    assert report == json.loads(analyze("--nbest lists --reranked chosen --json").stdout)
+    assert report["systems"]["oracle"]["tp"] > 0

@@ -25,6 +25,7 @@ FILES = {
     "long": "a " * 3000 + "\nb\nc\n",
     "raw": OUTPUT.replace(" .", "."),
     "shifted": "a b c d e\n" * 3,
+    "decomposed": OUTPUT.replace("é", "e\u0301"),
     "empty": "",
     "src": "She have two cat .\nThe café opens at nine .\nWe went to shop .\n",
     "ref": "She has two cats .\nThe café opens at nine .\nWe went to the shop .\n",
@@ -113,7 +114,10 @@ def test_comparing_two_outputs(evaluate, report, gold, key):
     assert "of ref minus that of out: +0." in evaluate(f"ref {gold} --compare out").stdout
 
 
-@pytest.mark.parametrize(("output", "cause"), [("raw", "tokenised"), ("shifted", "out of order")])
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [("raw", "tokenised"), ("shifted", "out of order"), ("decomposed", "accents")],
+)
 def test_warnings(evaluate, output, cause):
     result = evaluate(f"{output} --gold gold.m2")
     assert result.returncode == 0
