@@ -6,8 +6,9 @@ import numpy as np
 from numba import njit
 
 _PERCEPTRON_EPOCHS = 5
-_PERCEPTRON_RATE = 0.003
+_PERCEPTRON_RATE = 0.0005
 _PRIOR_VARIANCE = 0.003
+_NOISE = 1e-4
 
 
 class Contrasts(NamedTuple):
@@ -46,7 +47,7 @@ def perceptron(contrasts: Contrasts, initial: np.ndarray, seed: int) -> np.ndarr
 
 
 def maximum_entropy(contrasts: Contrasts, initial: np.ndarray, seed: int) -> np.ndarray:
-    """Logistic regression on the contrasts, with a Gaussian prior around a multiple of `initial`."""
+    """Logistic regression on contrasts, with a Gaussian prior around a multiple of `initial`."""
     from scipy import sparse
     from sklearn.linear_model import LogisticRegression
 
@@ -68,9 +69,10 @@ LEARNERS: dict[str, Learner] = {"perceptron": perceptron, "maxent": maximum_entr
 
 
 def _scales(rows: Any) -> np.ndarray:
-    """What brings each feature's nonzero values to about 1, or leaves smaller ones alone."""
+    """What brings each feature's nonzero values to about 1, whatever its unit."""
     squares = np.bincount(rows.indices, rows.data**2, rows.shape[1])
-    return 1 / np.sqrt(squares / np.bincount(rows.indices, None, rows.shape[1]).clip(1)).clip(1)
+    sizes = np.sqrt(squares / np.bincount(rows.indices, None, rows.shape[1]).clip(1))
+    return 1 / np.where(sizes > _NOISE, sizes, 1)
 
 
 @njit(cache=True)

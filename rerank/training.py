@@ -64,16 +64,26 @@ def fit_weights(start: Reranker, data: Sequence[Labelled], learner: str, seed: i
 
 def fit_threshold(reranker: Reranker, data: Sequence[Labelled], beta: float) -> Reranker:
     """Set the cost of making an edit so that corpus F-beta is highest."""
-    pool = Pool.join(
+    pool = pooled(reranker, data)
+    scores, edits = np.ascontiguousarray(pool.features.T)
+    step, _ = line_search(pool.starts, pool.counts, scores, edits, beta, _THRESHOLD_SMOOTHING)
+    return with_edit_bonus(reranker, step)
+
+
+def pooled(reranker: Reranker, data: Sequence[Labelled]) -> Pool:
+    """All the lists as one pool with two features: the score, and the number of edits."""
+    return Pool.join(
         [
             Pool(c.lists.starts, np.column_stack([reranker.scores(c), c.dense["edits"]]), counts)
             for c, counts in data
         ]
     )
-    scores, edits = np.ascontiguousarray(pool.features.T)
+
+
+def with_edit_bonus(reranker: Reranker, bonus: float) -> Reranker:
+    """`reranker` with `bonus` added to the score of every edit."""
     weights = reranker.weights.copy()
-    step, _ = line_search(pool.starts, pool.counts, scores, edits, beta, _THRESHOLD_SMOOTHING)
-    weights[reranker.dense.index("edits")] += step
+    weights[reranker.dense.index("edits")] += bonus
     return replace(reranker, weights=weights)
 
 

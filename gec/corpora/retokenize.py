@@ -22,7 +22,7 @@ def retokenized(record: Record) -> Record:
     """Return `record` in our tokens. An edit that only changed a quote's style disappears."""
     if not record.pretokenized:
         return record
-    source = _ours(record.source)
+    source = our_tokens(record.source)
     corrections = {
         annotator: _correction(correction, record.source, source)
         for annotator, correction in record.corrections.items()
@@ -31,7 +31,7 @@ def retokenized(record: Record) -> Record:
 
 
 def _correction(correction: Correction, old: Tokens, source: Tokens) -> Correction:
-    target = source if correction.target == old else _ours(correction.target)
+    target = source if correction.target == old else our_tokens(correction.target)
     if (source, target) == (old, correction.target):
         return correction
     if correction.edits is None:
@@ -39,7 +39,7 @@ def _correction(correction: Correction, old: Tokens, source: Tokens) -> Correcti
     offsets = [0, *accumulate(len(_split(token)) for token in old)]
     edits = []
     for start, end, replacement in correction.edits:
-        edit = Edit(offsets[start], offsets[end], _ours(replacement))
+        edit = Edit(offsets[start], offsets[end], our_tokens(replacement))
         original = source[edit.start_token : edit.end_token]
         if original != edit.replacement:
             resplit = (original, edit.replacement) != (old[start:end], replacement)
@@ -47,7 +47,8 @@ def _correction(correction: Correction, old: Tokens, source: Tokens) -> Correcti
     return Correction(target, tuple(edits))
 
 
-def _ours(tokens: Iterable[str]) -> Tokens:
+def our_tokens(tokens: Iterable[str]) -> Tokens:
+    """Another tool's tokens, split as ours are."""
     return tuple(chain.from_iterable(map(_split, tokens)))
 
 
