@@ -12,6 +12,8 @@ from lm.packing import packed_bytes
 from lm.smoothing import TYPICAL_RULE
 from lm.vocabulary import BEGIN
 
+_NOVELTY = 0.9  # how much less often new text holds an n-gram than the training text did
+_MAX_DIFFERENCE = 2.0  # larger log ratios mostly come from rare words, and seldom recur
 _CONTEXT_COST = 1.8  # what a context adds to the file, in entries
 _SEARCH_STEPS = 18
 
@@ -24,7 +26,7 @@ def prune_by_count(levels: list[Level], min_counts: Sequence[int]) -> None:
 
 
 def usefulness(levels: list[Level]) -> list[np.ndarray]:
-    """Rate each n-gram by the likelihood that it gains over its suffix, for the space it takes.
+    """Rate each n-gram by weighted difference: its count times its log ratio to its suffix.
 
     The ratings come from raw counts whatever the smoother: Kneser-Ney's lower orders say neither
     how common a context is, nor how well the suffix would do once it stands alone. No n-gram is
@@ -62,17 +64,11 @@ def _rate(
     end = 0
     while end < len(context):
         start, end = end, run_end(context, end)
-        total = weighted = 0.0
         for row in range(start, end):
-            total += count[row]
-            weighted += count[row] * (weight[row] if len(weight) else 1.0)
-        # New text meets a rare context less often than the training text did.
-        expected = weighted * (1 - 0.7 / total)
-        for row in range(start, end):
-            p, q = np.float64(prob[row]), np.float64(rating[row])
-            gain = p * np.log(p / q) + (1 - p) * np.log((1 - p + 1e-6) / (1 - q + 1e-6))
+            expected = (count[row] - _NOVELTY) * (weight[row] if len(weight) else 1.0)
+            difference = min(abs(np.log(np.float64(prob[row]) / rating[row])), _MAX_DIFFERENCE)
             allowed = not len(kept) or kept[row]
-            rating[row] = max(expected * gain, 1e-12) if allowed else 0.0
+            rating[row] = max(expected * difference, 1e-12) if allowed else 0.0
         # Above some threshold, the n-grams that pass no longer pay for storing their context.
         limit = 0.0
         while True:
