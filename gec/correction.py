@@ -1,16 +1,16 @@
 """The result of correcting a text: its edits, located in the original characters."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from decoder.edits import Edit
-from gec.choosing import Choice
+from gec.documents.masking import Masked
 from gec.text.passages import Passage
-from gec.text.rewriting import Rewriter
+from gec.text.rewriting import Rewriter, Splice
 
-_LINE_END = re.compile(r"\r\n?|\n")
+if TYPE_CHECKING:
+    from gec.choosing import Choice
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +32,19 @@ class Suggestion:
     confidence: float
     alternatives: tuple[str, ...]
 
+    def choosing(self, replacement: str) -> "Suggestion":
+        """This edit with one of its `alternatives` in place of its replacement."""
+        if replacement == self.replacement:
+            return self
+        message = _message("R:OTHER", self.original, replacement)
+        return replace(self, replacement=replacement, message=message, alternatives=())
+
 
 class Checked(NamedTuple):
     """A passage and the edits of its tokens."""
 
     passage: Passage
-    choices: list[Choice]
+    choices: list["Choice"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,11 @@ class Correction:
     def __iter__(self) -> Iterator[object]:
         return iter((self.text, self.edits))
 
+    def keeping(self, edits: Iterable[Suggestion]) -> "Correction":
+        """The result of making only `edits`, which must be in order."""
+        kept = list(edits)
+        return replace(self, text=apply_suggestions(self.source, kept), edits=kept)
+
 
 def apply_suggestions(text: str, edits: Iterable[Suggestion]) -> str:
     """`text` with any of its edits made, in order. All else stays as it was."""
@@ -62,43 +74,83 @@ def apply_suggestions(text: str, edits: Iterable[Suggestion]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-class Locator:
-    """Places the edits of a text's passages, which must be given in order."""
+class Cursor:
+    """Counts lines and columns from 1, through text that is fed to it in order."""
 
-    def __init__(self, text: str, *, tokenized: bool) -> None:
+    def __init__(self) -> None:
+        self.offset, self.line, self.column = 0, 1, 1
+
+    def advance(self, text: str) -> None:
+        """Move past `text`, which must not end between a CR and its LF."""
+        last = max(text.rfind("\n"), text.rfind("\r"))
+        self.offset += len(text)
+        self.line += text.count("\n") + text.count("\r") - text.count("\r\n")
+        self.column = len(text) - last if last >= 0 else self.column + len(text)
+
+
+class Locator:
+    """Places the edits of a text's passages, which must be added in order."""
+
+    def __init__(self, text: Masked, *, tokenized: bool) -> None:
         self._text = text
         self._tokenized = tokenized
-        self._rewriter = Rewriter(text, tokenized=tokenized)
-        self._line, self._line_start, self._position = 1, 0, 0
+        self._rewriter = Rewriter(text.prose, tokenized=tokenized)
+        self._cursor = Cursor()
+        self._edits: list[Suggestion] = []
+        self._sentences: list[Checked] = []
 
-    def suggestions(self, checked: Checked) -> Iterator[Suggestion]:
-        """The edits of one passage."""
-        passage, choices = checked
-        spans = passage.spans(self._text, tokenized=self._tokenized) if choices else []
-        for edit, confidence, others, kind in _merged(passage.tokens, choices):
-            splice = self._rewriter.splice(passage.tokens, spans, edit)
-            if splice is None:
-                continue
-            start, end, replacement = splice
-            original = self._text[start:end]
-            if original == replacement:
-                continue
-            rivals = (
-                self._rewriter.splice(passage.tokens, spans, edit._replace(replacement=other))
-                for other in others
-            )
-            alternatives = tuple(r.replacement for r in rivals if r and r[:2] == (start, end))
-            line, column = self._advance(start)
-            message = _message(kind, original, replacement)
-            yield Suggestion(
-                start, end, line, column, original, replacement, kind, message, confidence, alternatives
-            )
+    def add(self, passage: Passage, choices: Sequence["Choice"]) -> None:
+        """Place one passage's edits, leaving out those that its lines or markup forbid."""
+        spans = passage.spans(self._text.prose, tokenized=self._tokenized) if choices else []
+        made: list[Choice] = []
+        for group in _groups(passage.tokens, choices):
+            if suggestion := self._suggestion(passage, spans, _joined(group)):
+                self._edits.append(suggestion)
+                made += group
+        if self._text.prose is not self._text.source:
+            start, end = map(self._text.source_offset, (passage.start_char, passage.end_char))
+            passage = passage._replace(start_char=start, end_char=end)
+        self._sentences.append(Checked(passage, made))
 
-    def _advance(self, position: int) -> tuple[int, int]:
-        for line_end in _LINE_END.finditer(self._text, self._position, position):
-            self._line, self._line_start = self._line + 1, line_end.end()
-        self._position = position
-        return self._line, position - self._line_start + 1
+    def correction(self) -> Correction:
+        """The result so far."""
+        source = self._text.source
+        return Correction(source, source, [], self._sentences).keeping(self._edits)
+
+    def _suggestion(
+        self, passage: Passage, spans: Sequence[tuple[int, int]], choice: "Choice"
+    ) -> Suggestion | None:
+        def splice(edit: Edit) -> Splice | None:
+            found = self._rewriter.splice(passage.tokens, spans, edit)
+            place = self._text.place(*found) if found else None
+            return Splice(*place, found.replacement) if found and place else None
+
+        if (chosen := splice(choice.edit)) is None:
+            return None
+        source = self._text.source
+        start, end, replacement = chosen
+        original = source[start:end]
+        if original == replacement or (self._edits and start < self._edits[-1].end):
+            return None
+        others = (choice.edit._replace(replacement=other) for other in choice.alternatives)
+        rivals = (
+            source[start : rival.start_char] + rival.replacement + source[rival.end_char : end]
+            for rival in map(splice, filter(passage.allows, others))
+            if rival and start <= rival.start_char and rival.end_char <= end
+        )
+        self._cursor.advance(source[self._cursor.offset : start])
+        return Suggestion(
+            start,
+            end,
+            self._cursor.line,
+            self._cursor.column,
+            original,
+            replacement,
+            choice.type,
+            _message(choice.type, original, replacement),
+            choice.confidence,
+            tuple(rival for rival in dict.fromkeys(rivals) if rival not in (original, replacement)),
+        )
 
 
 def _message(kind: str, original: str, replacement: str) -> str:
@@ -109,17 +161,24 @@ def _message(kind: str, original: str, replacement: str) -> str:
     return message(kind, " ".join(original.split()), " ".join(replacement.split()))
 
 
-def _merged(tokens: Sequence[str], choices: Sequence[Choice]) -> list[Choice]:
-    """Join neighbouring edits that would both have a say in the space between them."""
-    merged: list[Choice] = []
+def _groups(tokens: Sequence[str], choices: Sequence["Choice"]) -> list[list["Choice"]]:
+    """Group neighbouring edits that would both have a say in the space between them."""
+    groups: list[list[Choice]] = []
     for choice in choices:
-        if merged and _share_a_space(tokens, merged[-1].edit, choice.edit):
-            first = merged.pop()
-            replacement = first.edit.replacement + choice.edit.replacement
-            edit = Edit(first.edit.start_token, choice.edit.end_token, replacement)
-            choice = Choice(edit, min(first.confidence, choice.confidence), (), first.type)
-        merged.append(choice)
-    return merged
+        if groups and _share_a_space(tokens, _joined(groups[-1]).edit, choice.edit):
+            groups[-1].append(choice)
+        else:
+            groups.append([choice])
+    return groups
+
+
+def _joined(group: Sequence["Choice"]) -> "Choice":
+    if len(group) == 1:
+        return group[0]
+    replacement = tuple(token for choice in group for token in choice.edit.replacement)
+    edit = Edit(group[0].edit.start_token, group[-1].edit.end_token, replacement)
+    confidence = min(choice.confidence for choice in group)
+    return group[0]._replace(edit=edit, confidence=confidence, alternatives=())
 
 
 def _share_a_space(tokens: Sequence[str], first: Edit, second: Edit) -> bool:

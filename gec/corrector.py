@@ -9,11 +9,14 @@ from typing import TypeVar
 
 from decoder.edits import Edit, apply_edits
 from gec.choosing import Choice, Chooser, Hypothesis, NBest
-from gec.correction import Checked, Correction, Locator, Suggestion, apply_suggestions
+from gec.correction import Correction, Locator
+from gec.documents.masking import Masked
 from gec.errors import InputError
+from gec.explaining import Explanation, explanations
 from gec.model import Model
 from gec.parallel import Workers
 from gec.pipeline import Pipeline
+from gec.selection import Selection
 from gec.text.passages import Passage, passages
 from gec.text.pretokenized import Pretokenized
 
@@ -24,6 +27,7 @@ MAX_NBEST = 200
 _BATCH_TOKENS = 10_000
 _BATCHES_WORTH_WORKERS = 8
 _THIS_PROCESS = Workers(1)
+_EVERY_EDIT = Selection()
 
 
 class Corrector:
@@ -33,9 +37,12 @@ class Corrector:
     'She has two cats.'
     """
 
-    def __init__(self, chooser: Chooser, workers: Workers = _THIS_PROCESS) -> None:
+    def __init__(
+        self, chooser: Chooser, workers: Workers = _THIS_PROCESS, selection: Selection = _EVERY_EDIT
+    ) -> None:
         self._chooser = chooser
         self._workers = workers
+        self._selection = selection
 
     @classmethod
     def load(
@@ -44,46 +51,58 @@ class Corrector:
         *,
         rerank: bool = True,
         min_confidence: float = 0.0,
+        words: Iterable[str] = (),
+        only: Iterable[str] = (),
+        skip: Iterable[str] = (),
         jobs: int | None = 1,
         scheduler: str | None = None,
     ) -> "Corrector":
         """Open `default`, `large` or a model folder.
 
-        Without `rerank`, the decoder's first choice is taken. Large inputs are shared among `jobs`
-        processes (None: one a core), or sent to the Dask cluster at `scheduler`.
+        Without `rerank`, the decoder's first choice is taken. `words` are left alone, and `only`
+        and `skip` select edits by error type. Large inputs are shared among `jobs` processes
+        (None: one a core), or sent to the Dask cluster at `scheduler`.
         """
         if not 0 <= min_confidence <= 1:
             raise InputError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
+        selection = Selection(words, only, skip)
         chooser = Chooser(Pipeline(Model.load(model)), rerank, min_confidence)
-        return cls(chooser, Workers(jobs, scheduler))
+        return cls(chooser, Workers(jobs, scheduler), selection)
 
-    def correct(self, text: str, *, tokenized: bool = False) -> Correction:
+    def correct(self, text: str | Masked, *, tokenized: bool = False) -> Correction:
         """Correct raw text, or with `tokenized`, one sentence a line with spaces between tokens."""
         return next(self.correct_all([text], tokenized=tokenized))
 
     def correct_all(
-        self, texts: Iterable[str], *, tokenized: bool = False, explain: bool = True
+        self, texts: Iterable[str | Masked], *, tokenized: bool = False, explain: bool = True
     ) -> Iterator[Correction]:
         """Correct many texts, faster than one by one. Without `explain`, edits have no types."""
-        pending: deque[str] = deque()
+        pending: deque[Locator] = deque()
 
         def items() -> Iterator[Passage | None]:
             for text in texts:
-                pending.append(text)
-                yield from passages(text, tokenized=tokenized)
+                masked = text if isinstance(text, Masked) else Masked(text)
+                pending.append(Locator(masked, tokenized=tokenized))
+                yield from passages(masked.prose, tokenized=tokenized)
                 yield None
 
-        work = partial(_check, self._chooser, tokenized, explain)
-        checked: list[Checked] = []
+        typed = explain or self._selection.needs_types
+        work = partial(_check, self._chooser, self._selection, tokenized, typed)
         for passage, choices in self._map(work, items(), lambda p: len(p.tokens) if p else 0):
-            if passage is not None:
-                checked.append(Checked(passage, choices))
-                continue
-            text = pending.popleft()
-            locator = Locator(text, tokenized=tokenized)
-            edits: list[Suggestion] = [e for one in checked for e in locator.suggestions(one)]
-            yield Correction(text, apply_suggestions(text, edits), edits, checked)
-            checked = []
+            if passage is None:
+                yield pending.popleft().correction()
+            else:
+                pending[0].add(passage, choices)
+
+    def explain(self, correction: Correction, *, tokenized: bool = False) -> Iterator[Explanation]:
+        """For each English sentence, its hypotheses and the features that decided among them."""
+        sentences = (
+            Pretokenized(passage.tokens).tokens if tokenized else passage.tokens
+            for passage, _ in correction.sentences
+            if passage.english and passage.tokens
+        )
+        work = partial(explanations, self._chooser)
+        return (found for _, found in self._map(work, sentences, len))
 
     def nbest(self, sentences: Iterable[Sequence[str]], n: int = 10) -> Iterator[NBest]:
         """The `n` best distinct corrections of each tokenised sentence."""
@@ -120,7 +139,11 @@ class Corrector:
 
 
 def _check(
-    chooser: Chooser, tokenized: bool, explain: bool, batch: list[Passage | None]
+    chooser: Chooser,
+    selection: Selection,
+    tokenized: bool,
+    typed: bool,
+    batch: list[Passage | None],
 ) -> list[list[Choice]]:
     """The edits of each passage's own tokens."""
     wanted = {n: p for n, p in enumerate(batch) if p and p.english and p.tokens}
@@ -129,13 +152,24 @@ def _check(
     results: list[list[Choice]] = [[] for _ in batch]
     for (number, passage), choices in zip(wanted.items(), chooser.choose(sentences), strict=True):
         if tokenized:
-            choices = [_restored(choices, *found) for found in split[number].restore([c.edit for c in choices])]
-        results[number] = [choice for choice in choices if passage.allows(choice.edit)]
-    if explain:
+            choices = [
+                _restored(choices, *found)
+                for found in split[number].restore([c.edit for c in choices])
+            ]
+        results[number] = [
+            choice
+            for choice in choices
+            if passage.allows(choice.edit) and selection.spares_words(passage.tokens, choice.edit)
+        ]
+    if typed:
         changed = [number for number in wanted if results[number]]
         edits = [(wanted[n].tokens, [choice.edit for choice in results[n]]) for n in changed]
         for number, types in zip(changed, chooser.pipeline.error_types(edits), strict=True):
-            results[number] = [c._replace(type=t) for c, t in zip(results[number], types, strict=True)]
+            results[number] = [
+                c._replace(type=t)
+                for c, t in zip(results[number], types, strict=True)
+                if selection.wants(t)
+            ]
     return results
 
 
@@ -153,7 +187,9 @@ def _nbest(chooser: Chooser, n: int, batch: list[Sequence[str]]) -> list[NBest]:
         return found._replace(tokens=apply_edits(given, edits), edits=edits)
 
     results = []
-    for given, sentence, found in zip(batch, split, chooser.nbest(n, [s.tokens for s in split]), strict=True):
+    for given, sentence, found in zip(
+        batch, split, chooser.nbest(n, [s.tokens for s in split]), strict=True
+    ):
         if sentence.tokens != list(given):
             restore = partial(restored, given, sentence)
             distinct: dict[tuple[str, ...], Hypothesis] = {}

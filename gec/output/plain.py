@@ -1,44 +1,150 @@
-"""Formats for programs: a unified diff, JSON Lines and M2."""
+"""Formats for programs: JSON Lines, M2, CSV and a unified diff. Each is written as it comes."""
 
+import csv
+import io
 import json
-import re
-from dataclasses import asdict
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, TYPE_CHECKING, Any
 
 from gec.corpora.m2 import format_block
-from gec.correction import Correction
+from gec.correction import Correction, Suggestion
+from gec.documents.document import Section
+from gec.output.wording import context
+from gec.type_names import type_name
 
-_LINES = re.compile(r"[^\n]*\n|[^\n]+")
-_CONTEXT = 1
+if TYPE_CHECKING:
+    from gec.explaining import Explanation
+
+Explainer = Callable[[Correction], Iterable["Explanation"]]
+
+CSV_HEADER = (
+    "path,line,column,start,end,original,replacement,type,category,message,confidence,"
+    "alternatives,context\r\n"
+)
+_EDIT_KEYS = [field.name for field in fields(Suggestion)]
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_SPOOL_CHARS = 1 << 24
+_HUNK_CONTEXT = 1
 
 
-def as_json(path: str, correction: Correction) -> str:
-    """One line for the document."""
-    edits = [asdict(e) | {"confidence": round(e.confidence, 4)} for e in correction.edits]
-    record = {"path": path, "corrected": correction.text, "edits": edits}
-    return json.dumps(record) + "\n"
+def edit_record(edit: Suggestion) -> dict[str, Any]:
+    """An edit as JSON has it."""
+    return {key: getattr(edit, key) for key in _EDIT_KEYS} | {
+        "confidence": round(edit.confidence, 4)
+    }
 
 
-def as_m2(path: str, correction: Correction) -> str:
+def as_json(
+    path: str, sections: Iterable[Section], explain: Explainer | None = None
+) -> Iterator[str]:
+    """One line for the document. The edits of a very long one wait in a temporary file."""
+    with _spool() as edits, _spool() as explanations:
+        yield f'{{"path": {json.dumps(path)}, "corrected": "'
+        for section in sections:
+            yield json.dumps(section.correction.text)[1:-1]
+            _extend(edits, map(edit_record, section.edits()))
+            if explain:
+                _extend(explanations, map(_explanation_record, explain(section.correction)))
+        yield '", "edits": ['
+        yield from _items(edits)
+        if explain:
+            yield '], "explanations": ['
+            yield from _items(explanations)
+        yield "]}\n"
+
+
+def as_m2(path: str, sections: Iterable[Section]) -> Iterator[str]:
     """One block for each sentence."""
-    return "".join(
-        format_block(passage.tokens, [c.edit for c in choices], [c.type for c in choices])
-        for passage, choices in correction.sentences
-    )
+    for section in sections:
+        for passage, choices in section.correction.sentences:
+            yield format_block(passage.tokens, [c.edit for c in choices], [c.type for c in choices])
 
 
-def as_diff(path: str, correction: Correction) -> str:
+def as_csv(path: str, sections: Iterable[Section]) -> Iterator[str]:
+    """The rows that follow `CSV_HEADER`, one for each edit."""
+    for section in sections:
+        rows = io.StringIO()
+        writer = csv.writer(rows, quoting=csv.QUOTE_NONNUMERIC)
+        for local, edit in zip(section.correction.edits, section.edits(), strict=True):
+            before, after = context(section.correction.source, local.start, local.end)
+            row = (
+                *(path, edit.line, edit.column, edit.start, edit.end),
+                *(edit.original, edit.replacement, edit.type, type_name(edit.type), edit.message),
+                round(edit.confidence, 4),
+                " | ".join(other.strip() or "(nothing)" for other in edit.alternatives),
+                f"{before}[{edit.original}]{after}",
+            )
+            writer.writerow(map(_inert, row))
+        yield rows.getvalue()
+
+
+def as_diff(path: str, sections: Iterable[Section]) -> Iterator[str]:
     """A patch. No edit adds or removes a line, so the two texts match line for line."""
-    old, new = _LINES.findall(correction.source), _LINES.findall(correction.text)
-    changed = {number for number, pair in enumerate(zip(old, new, strict=True)) if pair[0] != pair[1]}
-    shown = {n + step for n in changed for step in range(-_CONTEXT, _CONTEXT + 1)}
-    lines = [f"--- {path}\n", f"+++ {path}\n"] if changed else []
-    numbers = sorted(number for number in shown if 0 <= number < len(old))
-    for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
-        hunk = [number for _, number in run]
-        lines.append(f"@@ -{hunk[0] + 1},{len(hunk)} +{hunk[0] + 1},{len(hunk)} @@\n")
-        for n in hunk:
-            lines += [f"-{old[n]}", f"+{new[n]}"] if n in changed else [f" {old[n]}"]
-    return "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    header = f"--- {path}\n+++ {path}\n"
+    for first, pairs in _hunks(_line_pairs(sections)):
+        yield f"{header}@@ -{first},{len(pairs)} +{first},{len(pairs)} @@\n"
+        header = ""
+        for old, new in pairs:
+            for line in [f" {old}"] if old == new else [f"-{old}", f"+{new}"]:
+                yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet takes a cell that starts with an apostrophe for text, never for a formula."""
+    return (
+        f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
     )
+
+
+def _explanation_record(found: "Explanation") -> dict[str, Any]:
+    return found._asdict() | {"hypotheses": [scored._asdict() for scored in found.hypotheses]}
+
+
+def _spool() -> "SpooledTemporaryFile[str]":
+    return SpooledTemporaryFile(_SPOOL_CHARS, "w+", encoding="ascii")
+
+
+def _extend(spool: IO[str], records: Iterable[dict[str, Any]]) -> None:
+    spool.write("".join(f", {json.dumps(record)}" for record in records))
+
+
+def _items(spool: IO[str]) -> Iterator[str]:
+    spool.seek(0)
+    spool.read(len(", "))
+    return iter(partial(spool.read, 1 << 16), "")
+
+
+def _line_pairs(sections: Iterable[Section]) -> Iterator[tuple[str, str]]:
+    """Each line before and after correction. A line may run through several sections."""
+    old: list[str] = []
+    new: list[str] = []
+    for correction, _ in sections:
+        pairs = zip(correction.source.split("\n"), correction.text.split("\n"), strict=True)
+        for number, (before, after) in enumerate(pairs):
+            if number:
+                yield "".join([*old, "\n"]), "".join([*new, "\n"])
+                old, new = [], []
+            old.append(before)
+            new.append(after)
+    if any(old):
+        yield "".join(old), "".join(new)
+
+
+def _hunks(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[int, list[tuple[str, str]]]]:
+    """Changed lines and their neighbours, each run with the number of its first line."""
+    hunk: list[tuple[str, str]] = []
+    first, last_changed = 1, 0
+    for number, (old, new) in enumerate(pairs, 1):
+        hunk.append((old, new))
+        if old != new:
+            last_changed = number
+        elif last_changed < first or number - last_changed > 2 * _HUNK_CONTEXT:
+            if last_changed >= first:
+                yield first, hunk[: last_changed - first + 1 + _HUNK_CONTEXT]
+            hunk = hunk[-_HUNK_CONTEXT:]
+            first = number - len(hunk) + 1
+    if last_changed >= first:
+        yield first, hunk[: last_changed - first + 1 + _HUNK_CONTEXT]
