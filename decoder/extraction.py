@@ -32,7 +32,7 @@ Aligned = tuple[Phrase, Sequence[Edit]]
 
 _TRIED_ANYWHERE = 10
 _TRIED_BY_NEIGHBOUR = 5
-_MIN_RATE = 2e-4
+_MIN_RATE = 7e-4
 
 
 @dataclass
@@ -84,7 +84,9 @@ def count_edits(sentences: Iterable[Aligned]) -> EditCounts:
             if source == target or max(len(source), len(target)) > MAX_WORDS:
                 continue
             counts.pairs[source, target] += 1
-            counts.neighbours[source, target, AFTER, "".join(tokens[start - 1 : start]).lower()] += 1
+            counts.neighbours[
+                source, target, AFTER, "".join(tokens[start - 1 : start]).lower()
+            ] += 1
             counts.neighbours[source, target, BEFORE, "".join(tokens[end : end + 1]).lower()] += 1
             counts.links.update(_links(source, target))
         counts.links.update(zip(copied, copied, strict=True))
@@ -133,9 +135,11 @@ def build_table(
     statistics = np.column_stack([made, target_seen, _lexical_weights(pairs, edits.links)])
 
     chosen = _choose_triggers(pairs, made / _seen(spans, source_keys).clip(1), edits)
-    entry, when = np.array([row[:2] for row in chosen], np.int64).reshape(-1, 2).T
-    neighbour = batch.number(row[2] for row in chosen)
+    entry, when, made_there = np.array([row[:3] for row in chosen], np.int64).reshape(-1, 3).T
+    neighbour = batch.number(row[3] for row in chosen)
     keys = trigger_keys(source_keys[entry], when, batch.hashes[neighbour])
+    worthwhile = made_there >= _MIN_RATE * _seen(spans, keys)
+    entry, when, neighbour, keys = (part[worthwhile] for part in (entry, when, neighbour, keys))
     by_key = np.argsort(keys, kind="stable")
     triggers = np.column_stack([np.argsort(order)[entry], when, neighbour])
 
@@ -158,8 +162,11 @@ def build_table(
 
 def _choose_triggers(
     pairs: list[tuple[Phrase, Phrase]], rates: np.ndarray, edits: EditCounts
-) -> list[tuple[int, int, str]]:
-    """Try a source's commonest targets anywhere, and the rest beside words they were seen with."""
+) -> list[tuple[int, int, int, str]]:
+    """Try a source's commonest targets anywhere, and the rest beside words they were seen with.
+
+    Each row is (entry, when, times made beside the word, word).
+    """
     entries = {pair: entry for entry, pair in enumerate(pairs)}
     tried: defaultdict[tuple[Phrase, int, str], list[int]] = defaultdict(list)
     for entry in np.argsort(-rates, kind="stable").tolist():
@@ -174,7 +181,7 @@ def _choose_triggers(
         if entry and edits.pairs[source, target] > 1 and entry not in tried[source, ANYWHERE, ""]:
             tried[source, when, word].append(entry)
     return [
-        (entry, when, word)
+        (entry, when, edits.neighbours[(*pairs[entry], when, word)], word)
         for (_, when, word), listed in tried.items()
         for entry in listed[: _TRIED_BY_NEIGHBOUR if when else None]
     ]

@@ -20,6 +20,7 @@ _SUGGESTIONS = 5
 _RARE_RANK = 12_000
 _COMMON_RANK = 20_000
 _MAX_LETTERS = 40
+_CAPITALISED = word_hash("case False False")
 _REGULAR_ENDINGS = ("s", "es", "ed", "d", "ing", "er", "est")
 
 
@@ -45,6 +46,11 @@ class Generators:
         proposals = [proposal for found in by_word for proposal in found]
         bounds = np.cumsum([0, *map(len, by_word)])
         start, rows = expand(bounds[batch.tokens], bounds[batch.tokens + 1])
+        # A capital is tried only where a sentence may start, unless the word usually has one.
+        opener = np.array([not word[-1:].isalnum() and word != "," for word in words])
+        capital = np.array([p.group == _CAPITALISED for p in proposals], bool)
+        wanted = ~capital[rows] | opener[batch.tokens[start - 1]]
+        start, rows = start[wanted], rows[wanted]
         joins = list(self._joins(words, batch.tokens))
         joined = np.array([position for position, _ in joins], np.int64)
         rows = np.append(rows, len(proposals) + np.arange(len(joins)))
@@ -61,10 +67,15 @@ class Generators:
         if not (word.isascii() and word.isalpha() and len(word) <= _MAX_LETTERS):
             return ()
         lower = word.lower()
+        known = lower in self._lexicon
         found: dict[tuple[str, ...], _Proposal] = {}
-        for proposal in (*self._inflections(lower), *self._respellings(lower), *self._splits(lower)):
+        for proposal in (
+            *self._inflections(lower),
+            *self._respellings(lower),
+            *self._splits(lower),
+        ):
             first, *rest = map(self._lexicon.usual_case, proposal.target)
-            if lower in self._lexicon and (are_variants(lower, first) or not first.islower()):
+            if known and (are_variants(lower, first) or not first.islower()):
                 continue
             target = (_cased_like(word, first), *rest)
             found.setdefault(target, proposal._replace(target=target))
@@ -78,7 +89,9 @@ class Generators:
     def _inflections(self, word: str) -> Iterator[_Proposal]:
         analyses = self._lexicon.analyses(word)
         if word not in self._lexicon:  # A regular ending on an irregular word: `buyed`, `childs`.
-            stems = [(word.removesuffix(end), end) for end in _REGULAR_ENDINGS if word.endswith(end)]
+            stems = [
+                (word.removesuffix(end), end) for end in _REGULAR_ENDINGS if word.endswith(end)
+            ]
             analyses = [
                 (lemma, end) for stem, end in stems for lemma, _ in self._lexicon.analyses(stem)
             ]

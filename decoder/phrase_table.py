@@ -103,8 +103,11 @@ class PhraseTable:
 
 
 def trigger_keys(source: np.ndarray, when: int | np.ndarray, word: np.ndarray) -> np.ndarray:
-    """The key under which pairs with this source, condition and neighbouring word are listed."""
-    return mix(source + when, word)
+    """The key under which pairs with this source, condition and neighbouring word are listed.
+
+    It is also the key of the source's count beside that word.
+    """
+    return mix(source, word + when)
 
 
 def edited_keys(source: np.ndarray) -> np.ndarray:
@@ -115,6 +118,6 @@ def edited_keys(source: np.ndarray) -> np.ndarray:
 def context_keys(batch: Batch, start: np.ndarray, end: np.ndarray) -> dict[str, np.ndarray]:
     """A hash of each kind of context around each span. Case is ignored."""
     lower = batch.lower_hashes[batch.tokens]
-    left, right = lower[start - 1] + 1, lower[end] + 2
+    left, right = lower[start - 1] + AFTER, lower[end] + BEFORE
     keys = left, right, mix(left, right), mix(left, lower[start - 2]), mix(right, lower[end + 1])
     return dict(zip(CONTEXTS, keys, strict=True))

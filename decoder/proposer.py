@@ -1,7 +1,6 @@
 """All options for a batch, from the table and the generators, described by the same features."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -31,6 +30,7 @@ KINDS = (*GENERATORS, *(f"{op}_{name}" for op in _OPERATIONS for name in _CLASSE
 """The values of the column `kind`."""
 
 _FUNCTION_RANK = 150
+_MIN_LOG_RATE = -7.0
 
 
 class Proposer:
@@ -50,17 +50,20 @@ class Proposer:
         self._model = model
         self._learner_model = learner_model
 
-    def propose(self, batch: Batch, others: Sequence[Options] = ()) -> Options:
-        """Every permitted option, once. `others` are further candidates from elsewhere.
+    def propose(self, batch: Batch, *insisted: Options) -> Options:
+        """Every permitted option, once. `insisted` are further ones, marked in that column.
 
         Besides `FEATURES` and counts, the columns describe each edit ever more coarsely, for
         sparse features: `edit` (its words), `new` (its target), `group` (its pattern) and `kind`.
         """
         generated = self._generators.options(batch)
-        options = _union(batch, generated, [self._table.options(batch), *others])
-        options = options.take(np.flatnonzero(permitted(self._lexicon, batch, options)))
+        options = _union(batch, generated, self._table.options(batch), *insisted)
         columns = options.columns
         columns |= self._table.describe(batch, options)
+        rate = columns["phrase_forward"] + columns["phrase_left"] + columns["phrase_right"]
+        wanted = (rate > _MIN_LOG_RATE) | (columns["generator"] > 0) | columns["insisted"]
+        options = options.take(np.flatnonzero(wanted & permitted(self._lexicon, batch, options)))
+        columns = options.columns
         columns["lm"], columns["lm_source"] = lm_changes(self._model, batch, options)
         columns["learner_lm"] = lm_changes(self._learner_model, batch, options)[0]
         columns |= self._describe_words(batch, options)
@@ -113,9 +116,9 @@ class Proposer:
 _KIND_KEYS = np.array([word_hash(kind) for kind in KINDS])
 
 
-def _union(batch: Batch, generated: Options, others: Sequence[Options]) -> Options:
+def _union(batch: Batch, generated: Options, listed: Options, *insisted: Options) -> Options:
     """Each distinct option in order. One that a generator proposed keeps its columns."""
-    parts = [generated, *others]
+    parts = [generated, listed, *insisted]
     every = Options(
         np.concatenate([part.start for part in parts]),
         np.concatenate([part.end for part in parts]),
@@ -123,7 +126,9 @@ def _union(batch: Batch, generated: Options, others: Sequence[Options]) -> Optio
     )
     for name, column in generated.columns.items():
         every.columns[name] = np.pad(column, (0, len(every) - len(generated)))
-    return every.take(np.unique(every.identities(batch), return_index=True)[1])
+    identities = every.identities(batch)
+    every.columns["insisted"] = np.isin(identities, identities[len(generated) + len(listed) :])
+    return every.take(np.unique(identities, return_index=True)[1])
 
 
 def _across(operation: np.ufunc, phrases: np.ndarray) -> np.ndarray:

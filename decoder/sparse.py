@@ -18,11 +18,10 @@ from decoder.hashing import mix, word_hash
 _ATTRIBUTE = re.compile(r"(\w+)([-@+])(\d)")
 _BITS = 21
 _STEP = 1 / 48
-_RATE = 0.04
-_DENSE_RATE = 0.02
+_RATE = 0.03
+_DENSE_RATE = 0.1
 _DAMPING = 0.1
 _SAMPLED_BELOW = 0.002
-_EPOCHS = 2
 
 
 class Crossed(NamedTuple):
@@ -76,9 +75,10 @@ def sparse_scores(weights: np.ndarray, crossed: Crossed) -> np.ndarray:
 def fit(
     examples: Sequence[Callable[[], Example]], seed: int
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Logistic regression by AdaGrad. Return the sparse weights, the dense ones and the bias.
+    """Logistic regression by one pass of AdaGrad: a second would only overfit.
 
-    Each example is made when it is needed, as all of them together would fill the memory.
+    Return the sparse weights, the dense ones and the bias. Each example is made when it is
+    needed, as all of them together would fill the memory.
     """
     sample = np.concatenate([make().dense for make in examples[:: len(examples) // 8 + 1]])
     mean, scale = sample.mean(0), 1 / np.maximum(sample.std(0), 0.3)
@@ -86,11 +86,10 @@ def fit(
     dense = np.zeros((len(mean) + 1, 2))
     dense[-1, 0] = -7.0
     random = np.random.default_rng(seed)
-    for _ in range(_EPOCHS):
-        for number in random.permutation(len(examples)):
-            crossed, values, correct = examples[number]()
-            draws = random.random(len(correct), np.float32)
-            _learn(sparse, dense, (values - mean) * scale, correct, draws, *crossed)
+    for number in random.permutation(len(examples)):
+        crossed, values, correct = examples[number]()
+        draws = random.random(len(correct), np.float32)
+        _learn(sparse, dense, (values - mean) * scale, correct, draws, *crossed)
     weights = dense[:-1, 0] * scale
     quantised = np.round(sparse[:, 0] / _STEP).clip(-127, 127).astype(np.int8)
     return quantised, weights, float(dense[-1, 0] - weights @ mean)

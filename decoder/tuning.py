@@ -36,7 +36,9 @@ class Pool(NamedTuple):
         features = np.concatenate([self.features, other.features])
         signature = features @ np.sqrt(np.arange(2, features.shape[1] + 2))
         order = np.lexsort((signature, sentence))
-        new = (np.diff(sentence[order], prepend=-1) > 0) | (np.diff(signature[order], prepend=0) > 1e-9)
+        new = (np.diff(sentence[order], prepend=-1) > 0) | (
+            np.diff(signature[order], prepend=0) > 1e-9
+        )
         kept = order[new]
         starts = sentence[kept].searchsorted(np.arange(len(self.starts)))
         return Pool(starts, features[kept], np.concatenate([self.counts, other.counts])[kept])
@@ -110,7 +112,9 @@ def tune(
             if progress:
                 progress("Tuning the decoder", done * runs + run, rounds * runs)
             times = np.repeat(random.poisson(1.0, len(pool.starts) - 1), np.diff(pool.starts))
-            resampled = pool._replace(counts=pool.counts * times[:, None] if runs > 1 else pool.counts)
+            resampled = pool._replace(
+                counts=pool.counts * times[:, None] if runs > 1 else pool.counts
+            )
             tuned = _optimise(resampled, weights, beta, random)
             found.append(tuned * abs(initial).sum() / abs(tuned).sum())
         weights = np.mean(found, axis=0)

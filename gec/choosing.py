@@ -1,5 +1,6 @@
 """From tokenised sentences to their n-best lists and their chosen edits."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +15,26 @@ from decoder.tuning import best_of
 from gec.pipeline import Lattice, Pipeline, Sentences
 
 _NEGATABLE = frozenset(
-    "do does did is are was were has have had ca could wo would should must need might".split()
+    [
+        "do",
+        "does",
+        "did",
+        "is",
+        "are",
+        "was",
+        "were",
+        "has",
+        "have",
+        "had",
+        "ca",
+        "could",
+        "wo",
+        "would",
+        "should",
+        "must",
+        "need",
+        "might",
+    ]
 )
 _ALTERNATIVES = 3
 
@@ -119,7 +139,9 @@ def _alternatives(
     last = np.minimum(span[listed].searchsorted(span[rows], "right"), first + _ALTERNATIVES)
     owners, items = expand(first, last)
     found: list[tuple[tuple[str, ...], ...]] = [()] * len(rows)
-    for owner, edit in zip(owners, lattice.options.edits(lattice.batch, listed[items]), strict=True):
+    for owner, edit in zip(
+        owners, lattice.options.edits(lattice.batch, listed[items]), strict=True
+    ):
         found[owner] += (edit.replacement,)
     return found
 
@@ -128,7 +150,7 @@ def _is_sound(tokens: Sequence[str], edit: Edit) -> bool:
     """Whether `edit` leaves contractions whole: no `amn't`, no `ca` alone, no `it really's`."""
     start, end, new = edit
     words = [word.lower() for word in (*tokens[start - 1 : start], *new, *tokens[end : end + 1])]
-    for first, second in zip(words, words[1:], strict=False):
+    for first, second in itertools.pairwise(words):
         negated = second in ("n't", "nt")
         if (negated and first not in _NEGATABLE) or (first in ("ca", "wo") and not negated):
             return False

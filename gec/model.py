@@ -60,7 +60,9 @@ class Model:
                 save_arrays(spare / name, arrays)
             files = sorted(spare.glob("*/*"))
             checksums = {file.relative_to(spare).as_posix(): checksum(file) for file in files}
-            write_manifest(spare, {"format": FORMAT_VERSION, "info": self.info, "checksums": checksums})
+            write_manifest(
+                spare, {"format": FORMAT_VERSION, "info": self.info, "checksums": checksums}
+            )
 
 
 def locate(name: str | Path) -> Path:
@@ -98,7 +100,10 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT_VERSION
         if not newer:
-            manifest["info"], manifest["checksums"] = dict(manifest["info"]), dict(manifest["checksums"])
+            manifest["info"], manifest["checksums"] = (
+                dict(manifest["info"]),
+                dict(manifest["checksums"]),
+            )
     except (ValueError, KeyError, TypeError) as error:
         raise _damaged(folder, f"{MANIFEST} cannot be read") from error
     if newer:

@@ -3,6 +3,7 @@
 Each step needs only its own parts of the model, so training runs the same steps as it goes.
 """
 
+import itertools
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from decoder.batch import Batch, Options
+from decoder.batch import Batch, Options, options_for
 from decoder.edits import Edit, apply_edits
 from decoder.phrase_table import PhraseTable
 from decoder.proposer import Proposer
@@ -25,7 +26,7 @@ from gec.lexicon import Lexicon
 from gec.lexicon.spelling import Speller
 from gec.model import Model
 from gec.syntax.parser import Parser
-from rerank.features import list_features
+from rerank.features import in_doubt, list_features
 from rerank.judge import Judge, surroundings
 from rerank.reranker import Candidates, Reranker
 
@@ -55,7 +56,7 @@ class Lattice(NamedTuple):
     def edits(self, lists: Lists) -> list[list[Edit]]:
         """The edits of each hypothesis."""
         edits, bounds = self.options.edits(self.batch, lists.used), lists.used_starts.tolist()
-        return [edits[first:last] for first, last in zip(bounds, bounds[1:], strict=False)]
+        return [edits[first:last] for first, last in itertools.pairwise(bounds)]
 
 
 def linear_scores(part: Arrays, options: Options) -> np.ndarray:
@@ -72,31 +73,32 @@ class Pipeline:
     def __reduce__(self) -> tuple[Any, ...]:
         return Pipeline, (self.model,)
 
-    def lattice(self, sentences: Sentences) -> Lattice:
+    def lattice(self, sentences: Sentences, insisted: Sequence[Sequence[Edit]] = ()) -> Lattice:
         """Every step before the search."""
-        return self.judged(self.weighed(self.in_context(self.screened(self.proposed(sentences)))))
+        proposed = self.proposed(sentences, insisted)
+        return self.judged(self.weighed(self.in_context(self.screened(proposed))))
 
-    def proposed(self, sentences: Sentences) -> Lattice:
+    def proposed(self, sentences: Sentences, insisted: Sequence[Sequence[Edit]] = ()) -> Lattice:
         """All options, with their table, n-gram and encoder features.
 
-        The column `insisted` marks the encoder's own options, which no later step drops.
+        The column `insisted` marks the encoder's own options and each sentence's `insisted` edits,
+        which no later step drops.
         """
         batch = Batch(sentences)
+        further = [options_for(batch, insisted)] if insisted else []
         if "encoder" in self.model.parts:
             reading = self.encoder.read(batch)
-            likely = reading.options()
-            options = self._proposer.propose(batch, [likely])
+            options = self._proposer.propose(batch, reading.options(), *further)
             options.columns |= reading.describe(options)
-            options.columns["insisted"] = np.isin(options.identities(batch), likely.identities(batch))
         else:
-            options = self._proposer.propose(batch)
+            options = self._proposer.propose(batch, *further)
         return Lattice(batch, options, attributes_of(self.parser, sentences, batch))
 
     def screened(self, lattice: Lattice) -> Lattice:
         """Drop the hopeless options before the costly features are computed."""
         part, columns = self.model.parts["screen"], lattice.options.columns
         columns["screen"] = linear_scores(part, lattice.options)
-        return lattice.keep((columns["screen"] > part["floor"]) | columns.get("insisted", False))
+        return lattice.keep((columns["screen"] > part["floor"]) | columns["insisted"])
 
     def in_context(self, lattice: Lattice) -> Lattice:
         """Add the context model's scores, if the model has one."""
@@ -110,7 +112,7 @@ class Pipeline:
         crossed = cross(unpack(part["templates"]), lattice.options, lattice.attributes)
         columns["sparse_edits"] = sparse_scores(part["table"], crossed)
         columns["prior"] = linear_scores(part, lattice.options) + columns["sparse_edits"]
-        lattice = lattice.keep((columns["prior"] > MIN_PRIOR) | columns.get("insisted", False))
+        lattice = lattice.keep((columns["prior"] > MIN_PRIOR) | columns["insisted"])
         batch, options, attributes = lattice
         options.columns |= categories_of(options, attributes)
         options.columns |= surroundings(batch, options, options.columns["prior"])
@@ -135,13 +137,24 @@ class Pipeline:
         whole = lists.features[:, list(self.weights).index("lm")]
         whole = whole - lists.add_up(options.columns["lm"])
         dense["lm_interaction"] = whole - whole[lists.starts[lists.sentences()]]
+
+        def tokens(rows: np.ndarray) -> list[tuple[str, ...]]:
+            owners, edits = lists.sentences(), lattice.edits(lists)
+            return [apply_edits(sentences[owners[row]], edits[row]) for row in rows.tolist()]
+
         if "kenlm" in self.model.info:
-            owners = (sentences[s] for s in lists.sentences().tolist())
-            texts = map(" ".join, map(apply_edits, owners, lattice.edits(lists)))
+            texts = map(" ".join, tokens(np.arange(len(lists.listed))))
             dense["kenlm"] = np.asarray(self._kenlm.score_sentences(list(texts)))
+        if "encoder_judge" in dense:
+            rivals = in_doubt(lists, dense["encoder_judge"])
+            errors = self.encoder.read(Batch(tokens(rivals.ravel()))).errors().reshape(-1, 2)
+            dense["errors_left"] = np.zeros(len(lists.listed))
+            dense["errors_left"][rivals] = errors - errors.mean(1, keepdims=True)
         return Candidates(lists, options, dense)
 
-    def error_types(self, edited: Sequence[tuple[Sequence[str], Sequence[Edit]]]) -> list[list[str]]:
+    def error_types(
+        self, edited: Sequence[tuple[Sequence[str], Sequence[Edit]]]
+    ) -> list[list[str]]:
         """ERRANT's type for each edit of each sentence."""
         return Classifier(self.parser, self.lexicon).classify_all(edited)
 

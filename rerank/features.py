@@ -4,6 +4,7 @@ An edit's measurements are binned and crossed with its kind, so that a linear mo
 that the language model is to be trusted on spelling and not on deleted articles.
 """
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,8 +13,10 @@ import numpy as np
 from decoder.batch import Options
 from decoder.proposer import KINDS
 from decoder.search import Lists, weighted_sum
+from decoder.tuning import best_of
 
 BINS = 8
+_DOUBT = 0.4
 
 
 class Features(NamedTuple):
@@ -62,6 +65,15 @@ def list_features(lists: Lists, options: Options, summed: Sequence[str]) -> dict
     }
 
 
+def in_doubt(lists: Lists, scores: np.ndarray) -> np.ndarray:
+    """The two best hypotheses of each list in which their `scores` are close, as rows of two."""
+    best = best_of(lists.starts, scores)
+    others = scores.copy()
+    others[best] = -np.inf
+    second = best_of(lists.starts, others)
+    return np.column_stack([best, second])[scores[best] - others[second] < _DOUBT]
+
+
 def fit_bins(options: Sequence[Options], binned: Sequence[str]) -> np.ndarray:
     """For each of the columns `binned`, the edges that cut it into equally full bins."""
     values = np.vstack([part.matrix(binned) for part in options])
@@ -82,5 +94,5 @@ def binned_names(binned: Sequence[str], edges: np.ndarray) -> Iterator[str]:
     for name, cuts in zip(binned, edges.tolist(), strict=True):
         bounds = [-np.inf, *cuts, np.inf]
         for kind in KINDS:
-            for low, high in zip(bounds, bounds[1:], strict=False):
+            for low, high in itertools.pairwise(bounds):
                 yield f"{kind} & {low:.2f} < {name} <= {high:.2f}"

@@ -58,7 +58,11 @@ def fit_judge(
     correct = np.concatenate([part.columns["correct"] for part in options])
     mean, scale = numbers.mean(0), 1 / np.maximum(numbers.std(0), 0.2)
     one_hot = sparse.csr_array(
-        (np.full(rows.size, 0.5, np.float32), rows.ravel(), np.arange(len(rows) + 1) * rows.shape[1]),
+        (
+            np.full(rows.size, 0.5, np.float32),
+            rows.ravel(),
+            np.arange(len(rows) + 1) * rows.shape[1],
+        ),
         (len(rows), sizes.sum()),
     )
     inputs = sparse.hstack([((numbers - mean) * scale).clip(-6, 6), one_hot], format="csr")

@@ -80,7 +80,9 @@ class Reranker:
         lacking = ~np.isin(hypothesis * size + listed[item], owners * size + lists.used)
         without_it = np.full(size, _MAX_MARGIN)
         np.minimum.at(without_it, listed[item[lacking]], shortfall[hypothesis[lacking]])
-        return np.column_stack([np.ones(size), without_it - with_it, options.columns[self.binned[0]]])
+        return np.column_stack(
+            [np.ones(size), without_it - with_it, options.columns[self.binned[0]]]
+        )
 
     def confidences(self, candidates: Candidates, scores: np.ndarray) -> np.ndarray:
         """For every option, the chance that a corrector would make exactly that edit."""

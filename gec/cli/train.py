@@ -13,7 +13,9 @@ from gec.cli.options import Jobs, Scheduler
 def train(
     recipe: Annotated[Path, typer.Argument(help="A TOML recipe, such as configs/lang8.toml.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="The model folder to write.")],
-    data: Annotated[Path, typer.Option(help="The folder that the recipe's paths start from.")] = Path(),
+    data: Annotated[
+        Path, typer.Option(help="The folder that the recipe's paths start from.")
+    ] = Path(),
     cache: Annotated[
         Path | None, typer.Option(help="Where finished stages are kept. Default: OUTPUT.cache")
     ] = None,

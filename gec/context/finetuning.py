@@ -8,10 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding
 
-from decoder.batch import MARGIN, Batch, Options, expand
+from decoder.batch import Batch, Options, expand
 from decoder.proposer import KINDS
 from gec.arrays import Arrays
-from gec.context.model import quantize
 from gec.context.network import Network, optimize
 from gec.context.parts import WordParts, edit_rows
 from gec.context.pretraining import cloze_loss
@@ -20,9 +19,9 @@ from gec.lexicon import Lexicon
 _EDIT_ROWS = 1 << 13
 _EDIT_WIDTH = 64
 _STYLE_ROWS = 1 << 14
-_BATCH_TOKENS = 1280
+_BATCH_TOKENS = 2048
 _MAX_TOKENS = 80
-_RATE = 1.2e-3
+_RATE = 1.5e-3
 _EDIT_WEIGHT = 4.0
 _DROPOUT = 0.1
 
@@ -77,7 +76,6 @@ class _Data:
                     own[batch.tokens],
                     wrong,
                     np.column_stack([batch.starts, batch.ends]) + origin,
-                    np.full(len(batch.starts), style),
                     np.column_stack([options.start, options.end]).astype(np.int32) + origin,
                     own[np.hstack([batch.phrases(options.start, options.end), options.target])],
                     np.column_stack(
@@ -93,16 +91,16 @@ class _Data:
             )
             word_origin, origin = word_origin + len(rows), origin + len(batch.tokens)
         joined = map(np.concatenate, zip(*pieces, strict=True))
-        self.tokens, self.wrong, self.sentences, self.styles = (next(joined) for _ in range(4))
+        self.tokens, self.wrong, self.sentences = (next(joined) for _ in range(3))
         self.spans, self.phrases, self.rows, self.values = joined
-        self.option_bounds = self.spans[:, 0].searchsorted(self.sentences + [0, MARGIN - 1])
+        self.option_bounds = self.spans[:, 0].searchsorted(self.sentences + np.array([0, 1]))
 
-    def batches(self, chosen: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
-        """The `chosen` sentences in shuffled groups of one length."""
+    def batches(self, random: np.random.Generator) -> list[np.ndarray]:
+        """The sentences in shuffled groups of one length."""
         lengths = np.diff(self.sentences)[:, 0]
         groups: list[np.ndarray] = []
         for length in range(2, _MAX_TOKENS + 1):
-            same = random.permutation(np.flatnonzero(chosen & (lengths == length)))
+            same = random.permutation(np.flatnonzero(lengths == length))
             if len(same):
                 groups += np.array_split(same, -(-len(same) * length // _BATCH_TOKENS))
         return [groups[i] for i in random.permutation(len(groups))]
@@ -111,7 +109,7 @@ class _Data:
 def fine_tune(
     pretrained: Arrays, lessons: Sequence[Lesson], lexicon: Lexicon, *, epochs: int, seed: int
 ) -> dict[str, np.ndarray]:
-    """One pass over all `lessons`, then more over those of style 0. Return a model's arrays."""
+    """Go on training from the weights of pretraining, or of an earlier call."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     random = np.random.default_rng(seed)
@@ -119,9 +117,7 @@ def fine_tune(
     network = EditNetwork(*pretrained["table"].shape, hidden, head)
     network.load_state_dict({k: torch.tensor(v) for k, v in pretrained.items()}, strict=False)
     data = _Data(lessons, WordParts(lexicon, len(network.table)))
-    batches = data.batches(data.styles >= 0, random)
-    for _ in range(epochs - 1):
-        batches += data.batches(data.styles == 0, random)
+    batches = [batch for _ in range(epochs) for batch in data.batches(random)]
     counts = np.bincount(data.tokens, minlength=len(data.classes)) + 0.1
     expected = counts * _BATCH_TOKENS / len(data.tokens)
     log_drawn = torch.tensor(np.log(-np.expm1(-expected))).float()
@@ -132,9 +128,7 @@ def fine_tune(
         rate=_RATE,
         step_name="Fine-tuning the context model",
     )
-    weights = {name: weight.numpy() for name, weight in network.state_dict().items()}
-    del weights["style_bias"], weights["screen_weight"]
-    return quantize(weights)
+    return {name: weight.numpy() for name, weight in network.state_dict().items()}
 
 
 def _loss(network: EditNetwork, data: _Data, sentences: np.ndarray, log_drawn: Tensor) -> Tensor:

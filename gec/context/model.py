@@ -19,6 +19,7 @@ the log probability of the source there."""
 
 _STATE_LEVELS = np.float32(127)
 _SLOT_LEVELS, _SLOT_LIMIT = np.float32(20), 340
+_TRAINING_ONLY = ("style_bias", "screen_weight")
 _TABLES = ("table", "edit_table")
 
 
@@ -26,6 +27,8 @@ def quantize(weights: Arrays) -> dict[str, np.ndarray]:
     """Store each matrix as int8, with a scale for each row, or one for an embedding table."""
     arrays = {}
     for name, weight in weights.items():
+        if name in _TRAINING_ONLY:
+            continue
         if weight.ndim == 2:
             limit = np.quantile(abs(weight), 0.99999) if name in _TABLES else abs(weight).max(1)
             scale = np.float32(np.maximum(limit, 1e-6) / 127).reshape(-1)
@@ -155,7 +158,9 @@ def _mean(values: np.ndarray, phrases: np.ndarray) -> np.ndarray:
     result = values[phrases[:, 0]]
     longer = np.flatnonzero(phrases[:, 1])
     present = (phrases[longer] > 0).astype(np.float32)
-    shares = (present / present.sum(1, keepdims=True)).reshape(*present.shape, *[1] * (values.ndim - 1))
+    shares = (present / present.sum(1, keepdims=True)).reshape(
+        *present.shape, *[1] * (values.ndim - 1)
+    )
     result[longer] = sum(values[phrases[longer, i]] * shares[:, i] for i in range(phrases.shape[1]))
     return result
 

@@ -104,7 +104,9 @@ class _SelfNormalisedLoss(torch.autograd.Function):
     PENALTY = 0.05
 
     @staticmethod
-    def forward(context: torch.autograd.function.FunctionCtx, logits: Tensor, wanted: Tensor) -> Tensor:
+    def forward(
+        context: torch.autograd.function.FunctionCtx, logits: Tensor, wanted: Tensor
+    ) -> Tensor:
         rows = torch.arange(len(wanted))
         gradient = torch.softmax(logits, 1, dtype=logits.dtype)
         log_total = logits.amax(1).float() - gradient.amax(1).float().log()
@@ -115,7 +117,9 @@ class _SelfNormalisedLoss(torch.autograd.Function):
         return (log_total - logits[rows, wanted] + penalty).sum() / max(len(wanted), 1)
 
     @staticmethod
-    def backward(context: torch.autograd.function.FunctionCtx, scale: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(
+        context: torch.autograd.function.FunctionCtx, scale: Tensor
+    ) -> tuple[Tensor, None]:  # type: ignore[override]
         (gradient,) = context.saved_tensors  # type: ignore[attr-defined]
         return gradient.mul_(float(scale) / max(len(gradient), 1)), None
 

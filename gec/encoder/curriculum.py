@@ -7,10 +7,9 @@ from random import Random
 
 import numpy as np
 
-from decoder.edits import Edit, apply_edits
 from gec.corpora.corruption import ErrorModel
+from gec.corpora.distant import with_distant_error
 from gec.corpora.pair import Pair
-from gec.encoder.distant import distant_error
 from gec.encoder.recipe import EncoderRecipe
 from gec.errors import InputError
 from gec.lexicon import Lexicon
@@ -92,11 +91,8 @@ def _with_distant_errors(
     sentences: Iterator[tuple[str, ...]], lexicon: Lexicon, random: Random
 ) -> Iterator[Example]:
     for tokens in sentences:
-        if error := distant_error(tokens, lexicon, random):
-            start, end, _ = error
-            yield Example(
-                apply_edits(tokens, [error]), ((Edit(start, end, tokens[start:end]),),), ""
-            )
+        if pair := with_distant_error(tokens, lexicon, random):
+            yield Example(pair.source, (pair.edits,), "")
 
 
 def _plain(texts: Sequence[Path], count: int, random: Random) -> Iterator[tuple[str, ...]]:

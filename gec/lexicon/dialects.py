@@ -21,17 +21,49 @@ _TO_AMERICAN = [
         (r"^(to|after|back|for|up|down|on)wards$", r"\1ward"),
     )
 ]
+_ANY = re.compile("|".join(pattern.pattern for pattern, _ in _TO_AMERICAN))
 _STEMS = dict(
     pair.split(":")
-    for pair in (
-        "grey:gray programme:program tyre:tire cheque:check aluminium:aluminum plough:plow "
-        "aeroplane:airplane mum:mom mummy:mommy pyjamas:pajamas sceptic:skeptic cosy:cozy "
-        "sceptical:skeptical scepticism:skepticism mould:mold moustache:mustache storey:story "
-        "jewellery:jewelry practise:practice practising:practicing ageing:aging maths:math "
-        "whilst:while amongst:among kerb:curb draught:draft sulphur:sulfur yoghurt:yogurt "
-        "doughnut:donut speciality:specialty enquiry:inquiry enquire:inquire artefact:artifact "
-        "manoeuvre:maneuver woollen:woolen kilogramme:kilogram tonne:ton whisky:whiskey"
-    ).split()
+    for pair in [
+        "grey:gray",
+        "programme:program",
+        "tyre:tire",
+        "cheque:check",
+        "aluminium:aluminum",
+        "plough:plow",
+        "aeroplane:airplane",
+        "mum:mom",
+        "mummy:mommy",
+        "pyjamas:pajamas",
+        "sceptic:skeptic",
+        "cosy:cozy",
+        "sceptical:skeptical",
+        "scepticism:skepticism",
+        "mould:mold",
+        "moustache:mustache",
+        "storey:story",
+        "jewellery:jewelry",
+        "practise:practice",
+        "practising:practicing",
+        "ageing:aging",
+        "maths:math",
+        "whilst:while",
+        "amongst:among",
+        "kerb:curb",
+        "draught:draft",
+        "sulphur:sulfur",
+        "yoghurt:yogurt",
+        "doughnut:donut",
+        "speciality:specialty",
+        "enquiry:inquiry",
+        "enquire:inquire",
+        "artefact:artifact",
+        "manoeuvre:maneuver",
+        "woollen:woolen",
+        "kilogramme:kilogram",
+        "tonne:ton",
+        "whisky:whiskey",
+    ]
 )
 
 
@@ -45,6 +77,6 @@ def _american(word: str) -> str:
     for ending in ("", "s", "d", "ed"):
         if word.endswith(ending) and (stem := word[: len(word) - len(ending)]) in _STEMS:
             return _STEMS[stem] + ending
-    for pattern, replacement in _TO_AMERICAN:
+    for pattern, replacement in _TO_AMERICAN if _ANY.search(word) else ():
         word = pattern.sub(replacement, word)
     return word

@@ -68,14 +68,20 @@ class Speller:
         if len(word) > _MAX_LETTERS:
             return []
         reach = min(distance, 2)
-        first, last = self._arrays["lengths"].searchsorted([len(word) - reach, len(word) + reach + 1])
+        first, last = self._arrays["lengths"].searchsorted(
+            [len(word) - reach, len(word) + reach + 1]
+        )
         differing = np.bitwise_count(self._arrays["letters"][first:last] ^ _letter_bits(word))
         ranks = self._arrays["ranks"][first:last][differing <= distance + 1 + (distance == 2)]
         ranks = ranks[self._lexicon.counts[ranks] >= min_count].tolist()
         nearby = [self._lexicon.words[rank] for rank in ranks]
-        found = process.extract(word, nearby, scorer=OSA.distance, score_cutoff=distance, limit=None)
+        found = process.extract(
+            word, nearby, scorer=OSA.distance, score_cutoff=distance, limit=None
+        )
         found.sort(key=lambda item: 4 * item[1] - self._log_count(item[0]))
-        costed = [(other, self.cost(other, word)) for other, edits, _ in found[:_SHORTLIST] if edits]
+        costed = [
+            (other, self.cost(other, word)) for other, edits, _ in found[:_SHORTLIST] if edits
+        ]
         return sorted(costed, key=lambda item: item[1] - 0.7 * self._log_count(item[0]))
 
     def cost(self, right: str, wrong: str) -> float:
@@ -103,7 +109,8 @@ def _slips(right: str, wrong: str) -> Iterator[tuple[str, str, str]]:
         if tag == "equal":
             continue
         if runs and (
-            runs[-1][1] == i or sorted(right[runs[-1][0] : end]) == sorted(wrong[runs[-1][2] : stop])
+            runs[-1][1] == i
+            or sorted(right[runs[-1][0] : end]) == sorted(wrong[runs[-1][2] : stop])
         ):
             runs[-1][1], runs[-1][3] = end, stop
         else:

@@ -90,7 +90,9 @@ def _parts(whole: Passage, spans: Sequence[tuple[int, int]]) -> Iterator[Passage
     while first < size:
         last = min(first + MAX_TOKENS, size)
         if last < size:
-            cuts = [n for n in range(last, last - MAX_TOKENS // 2, -1) if spans[n - 1][1] < spans[n][0]]
+            cuts = [
+                n for n in range(last, last - MAX_TOKENS // 2, -1) if spans[n - 1][1] < spans[n][0]
+            ]
             last = next((n for n in cuts if whole.tokens[n - 1] in ",;"), cuts[0] if cuts else last)
             english = whole.english and bool(cuts)
         yield Passage(

@@ -1,5 +1,6 @@
 """Turning an edit of tokens into an edit of the original characters, spaces included."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,7 +26,9 @@ class Rewriter:
     def __init__(self, text: str, *, tokenized: bool) -> None:
         self._text = text
         self._tokenized = tokenized
-        curly, straight = (text.count(single) * 4 + text.count(double) for single, double in ("’”", "'\""))
+        curly, straight = (
+            text.count(single) * 4 + text.count(double) for single, double in ("’”", "'\"")
+        )
         self._apostrophe = "’" if curly > straight and not tokenized else "'"
 
     def splice(
@@ -83,7 +86,7 @@ class Rewriter:
 
     def _join(self, tokens: Sequence[str]) -> str:
         words = tokens[0]
-        for before, token in zip(tokens, tokens[1:], strict=False):
+        for before, token in itertools.pairwise(tokens):
             words += token if self._glued(before, token) else f" {token}"
         return words.replace("'", self._apostrophe)
 

@@ -13,18 +13,74 @@ _BREAK = re.compile(
 )
 _LINE_BREAKS = re.compile(rf"(?>{_NEWLINE})")
 _LIST_MARK = re.compile(r"(?:[-–—*•·◦▪>+]|#{1,6}|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)])[ \t]+")
+_PICTURES = re.compile(r"(?:[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]\s*)+")
 _LAST_CHUNK = re.compile(r"(?<!\S)\S*\Z")
 _ADDRESS = re.compile(r"[/@\\]|www\.")
 _FIRST_WORD = re.compile(r"""["'“‘(\[]*(\w*)""")
 _LOOK_BACK = 60
 _SHORT_LINE = 40
 _UNFINISHED = frozenset(
-    "a an the of to in on at for with from by about and or but that as than my your his their "
-    "our is are was were because when if".split()
+    [
+        "a",
+        "an",
+        "the",
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "for",
+        "with",
+        "from",
+        "by",
+        "about",
+        "and",
+        "or",
+        "but",
+        "that",
+        "as",
+        "than",
+        "my",
+        "your",
+        "his",
+        "their",
+        "our",
+        "is",
+        "are",
+        "was",
+        "were",
+        "because",
+        "when",
+        "if",
+    ]
 )
 _OPENERS = frozenset(
-    "The It He She They We I You This That These There But And However In So If When Then "
-    "My Also For As".split()
+    [
+        "The",
+        "It",
+        "He",
+        "She",
+        "They",
+        "We",
+        "I",
+        "You",
+        "This",
+        "That",
+        "These",
+        "There",
+        "But",
+        "And",
+        "However",
+        "In",
+        "So",
+        "If",
+        "When",
+        "Then",
+        "My",
+        "Also",
+        "For",
+        "As",
+    ]
 )
 
 
@@ -41,8 +97,10 @@ class Sentence(NamedTuple):
 
 
 def split_sentences(text: str) -> Iterator[Sentence]:
-    """Yield the sentences of `text`. Only white space and list marks lie between them."""
+    """Yield the sentences of `text`. Only white space, list marks and emoji lie between them."""
     for start, end in _sentence_spans(text):
+        if pictures := _PICTURES.match(text, start, end):
+            start = pictures.end()
         if tokens := tokenize(text[start:end]):
             yield Sentence(start, end, tokens)
 

@@ -54,7 +54,9 @@ def tune_decoder(job: Job, model: Model, initial: dict[str, float], data: Data) 
         weights = dict(zip(initial, values.tolist(), strict=True))
         pools = []
         for shard, lattice in data:
-            lists = search(model.lms["main"], lattice.batch, lattice.options, weights, _TUNING_NBEST)
+            lists = search(
+                model.lms["main"], lattice.batch, lattice.options, weights, _TUNING_NBEST
+            )
             counts = edit_counts(shard, lattice, lists, settings.beta) * shard.weight
             pools.append(Pool(lists.starts, lists.features, counts))
         return Pool.join(pools)
@@ -75,19 +77,21 @@ def tune_decoder(job: Job, model: Model, initial: dict[str, float], data: Data) 
     return model.with_parts(decoder=job.arrays("decoder", inputs, build))
 
 
-def train_judge(job: Job, name: str, data: Data) -> Arrays:
+def train_judge(
+    job: Job, name: str, data: Data, numeric: Sequence[str], categorical: Sequence[str]
+) -> Arrays:
     """Train a network without each fold, and give that fold its verdicts as the column `name`.
 
     The result is their mean, which also judges the shards of no fold.
     """
-    columns = data[0][1].options.columns
-    numeric = sorted(key for key, values in columns.items() if values.dtype == np.float32)
+    sizes = {column: CATEGORIES[column] for column in categorical}
+    inputs = job.made_from("lattices"), numeric, sizes, job.recipe.seed
     judges = []
     folds = sorted({shard.fold for shard, _ in data if shard.fold is not None})
     for fold in progress.track(folds, "Training the judge"):
         others = [lattice.options for shard, lattice in data if shard.fold not in (None, fold)]
-        build = partial(fit_judge, others, numeric, CATEGORIES, job.recipe.seed + fold)
-        judges.append(job.arrays(name, [job.made_from("lattices"), job.recipe.seed, fold], build))
+        build = partial(fit_judge, others, numeric, sizes, job.recipe.seed + fold)
+        judges.append(job.arrays(name, [inputs, fold], build))
     mean = average_judges(judges)
     for shard, (_, options, _) in data:
         arrays = mean if shard.fold is None else judges[folds.index(shard.fold)]
@@ -103,17 +107,21 @@ def decode(pipeline: Pipeline, n: int, beta: float, item: tuple[Shard, Lattice])
     return Labelled(candidates, edit_counts(shard, lattice, lists, beta))
 
 
-def train_reranker(job: Job, model: Model, judge: str, training_data: Data, tuning: Data) -> Model:
-    """Learn the weights on `training_data`; set the threshold and confidences on `tuning`."""
+def train_reranker(job: Job, model: Model, judge: str, data: Data) -> Model:
+    """Learn the weights on the shards that have a fold, and the threshold on those that tune."""
     recipe, beta = job.recipe, job.recipe.decoder.beta
+    if recipe.rerank.kenlm:
+        model = replace(
+            model, info={**model.info, "kenlm": str((job.data / recipe.rerank.kenlm).resolve())}
+        )
     work = partial(decode, Pipeline(model), recipe.rerank.nbest, beta)
-    every = [*training_data, *tuning]
-    decoded = list(progress.track(job.workers.map(work, every), "Decoding", len(every)))
-    train, tuned = decoded[: len(training_data)], decoded[len(training_data) :]
-    binned = [judge, *(name for name in _BINNED if name in every[0][1].options.columns)]
+    decoded = list(progress.track(job.workers.map(work, data), "Decoding", len(data)))
+    train = [x for (shard, _), x in zip(data, decoded, strict=True) if shard.fold is not None]
+    tuned = [x for (shard, _), x in zip(data, decoded, strict=True) if shard.tunes]
+    binned = [judge, *(name for name in _BINNED if name in data[0][1].options.columns)]
     start = training.untrained(train, binned, judge)
     reranker = training.fit_weights(start, train, recipe.rerank.learner, recipe.seed)
-    shards = [shard for shard, _ in tuning]
+    shards = [shard for shard, _ in data if shard.tunes]
     weighted = [x._replace(counts=x.counts * s.weight) for s, x in zip(shards, tuned, strict=True)]
     reranker = training.fit_threshold(reranker, weighted, beta)
     held_out = [x for shard, x in zip(shards, tuned, strict=True) if shard.name == HELD_OUT]

@@ -14,6 +14,7 @@ from decoder.strings import pack, pack_weights, unpack
 from gec import progress
 from gec.arrays import Arrays
 from gec.context.model import COLUMNS as CONTEXT_COLUMNS
+from gec.context.model import quantize
 from gec.errors import InputError
 from gec.evidence import TEMPLATES
 from gec.lexicon import Lexicon
@@ -24,7 +25,7 @@ from gec.training.shards import Shard
 from gec.training.tables import Fold
 
 _SCREEN_SHARDS = 8
-_SCREEN_RECALL = 0.985
+_SCREEN_RECALL = 0.975
 _SCREEN_NEGATIVES = 10
 
 
@@ -74,10 +75,16 @@ def cross_fitted(
 
     if pretrained is not None and recipe.context:
         lexicon, epochs = Lexicon(models[None].parts["lexicon"]), recipe.context.epochs
+        learn = partial(_fine_tune, lexicon, recipe.seed)
+        inputs = job.made_from("options", "pretraining")
+        # Nothing is tuned on the auxiliary corpora, so one pass over them serves every fold.
+        if auxiliary := [pair for pair in training(None) if pair[0].style]:
+            pretrained = job.arrays("auxiliary", inputs, partial(learn, pretrained, auxiliary, 1))
         for fold, model in models.items():
-            inputs = [job.made_from("options", "pretraining"), epochs, fold]
-            build = partial(_fine_tune, pretrained, training(fold), lexicon, epochs, recipe.seed)
-            models[fold] = model.with_parts(context=job.arrays("context", inputs, build))
+            main = [pair for pair in training(fold) if not pair[0].style]
+            build = partial(learn, pretrained, main, epochs)
+            weights = job.arrays("context", [inputs, epochs, fold], build)
+            models[fold] = model.with_parts(context=quantize(weights))
     dense = list(FEATURES)
     if "context" in models[None].parts:
         dense += CONTEXT_COLUMNS
@@ -88,7 +95,8 @@ def cross_fitted(
 
         columns = job.arrays("context-scores", job.made_from("options", "context"), described)
         for number, lattice in enumerate(lattices):
-            lattice.options.columns |= zip(CONTEXT_COLUMNS, np.array(columns[str(number)].T))
+            values = np.array(columns[str(number)].T)
+            lattice.options.columns |= dict(zip(CONTEXT_COLUMNS, values, strict=True))
     for fold in progress.track(list(models), "Learning sparse features"):
         inputs = [job.made_from("options", "context-scores"), TEMPLATES, recipe.seed, fold]
         build = partial(_fit_sparse, training(fold), dense, recipe.seed)
@@ -98,7 +106,9 @@ def cross_fitted(
         "lattices",
         job.made_from("sparse"),
         shards,
-        lambda: (Pipeline(models[s.fold]).weighed(x) for s, x in zip(shards, lattices, strict=True)),
+        lambda: (
+            Pipeline(models[s.fold]).weighed(x) for s, x in zip(shards, lattices, strict=True)
+        ),
     )
     return models[None], weighed
 
@@ -119,7 +129,9 @@ def _fit_screen(models: Mapping[Fold, Model], shards: Sequence[Shard]) -> Arrays
     counted = [shard for shard in shards if shard.counted]
     pipelines = {fold: Pipeline(model) for fold, model in models.items()}
     rows, labels = [], []
-    for shard in progress.track(counted[:: len(counted) // _SCREEN_SHARDS + 1], "Fitting the screen"):
+    for shard in progress.track(
+        counted[:: len(counted) // _SCREEN_SHARDS + 1], "Fitting the screen"
+    ):
         options = labelled(pipelines[shard.fold].proposed(shard.sources()), shard).options
         correct = options.columns["correct"]
         sample = correct | (np.arange(len(options)) % _SCREEN_NEGATIVES == 0)
@@ -139,11 +151,7 @@ def _fit_screen(models: Mapping[Fold, Model], shards: Sequence[Shard]) -> Arrays
 
 
 def _fine_tune(
-    pretrained: Arrays,
-    data: Sequence[tuple[Shard, Lattice]],
-    lexicon: Lexicon,
-    epochs: int,
-    seed: int,
+    lexicon: Lexicon, seed: int, weights: Arrays, data: Sequence[tuple[Shard, Lattice]], epochs: int
 ) -> Arrays:
     from gec.context.finetuning import Lesson, fine_tune
 
@@ -154,7 +162,7 @@ def _fine_tune(
             for start, end, _ in example.references[0]:
                 wrong[origin + start : origin + max(end, start + 1)] = True
         lessons.append(Lesson(batch, options, wrong, shard.style))
-    return fine_tune(pretrained, lessons, lexicon, epochs=epochs, seed=seed)
+    return fine_tune(weights, lessons, lexicon, epochs=epochs, seed=seed)
 
 
 def _fit_sparse(data: Sequence[tuple[Shard, Lattice]], dense: Sequence[str], seed: int) -> Arrays:

@@ -2,21 +2,18 @@
 
 import tomllib
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from gec.corpora.cleaning import Cleaning
+from gec.encoder.recipe import EncoderRecipe
 from gec.errors import InputError
 from gec.files import read_document
+from gec.training.section import Section
 from lm.smoothing import DEFAULT_SMOOTHING, checked_smoother
-
-
-class Section(BaseModel):
-    """A table of a recipe. A misspelt key is an error."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Source(Section):
@@ -29,7 +26,7 @@ class Source(Section):
 class Corpus(Source):
     """Learners' sentences with their corrections."""
 
-    target: list[Path] = []
+    target: list[Path] = Field(default_factory=list)
     format: str | None = None
     cleaning: Cleaning = Cleaning()
 
@@ -87,6 +84,7 @@ class Decoder(Section):
     folds: int = Field(4, ge=2, le=20)
     max_sentences: int = Field(150_000, gt=0)
     correct_sentences: int = Field(0, ge=0)
+    distant_share: float = Field(0.0, ge=0, le=1)
     synthetic_sentences: int = Field(0, ge=0)
     beta: float = Field(0.5, gt=0)
     runs: int = Field(4, gt=0)
@@ -108,12 +106,13 @@ class Recipe(Section):
     seed: int = Field(1, ge=0, lt=1 << 32)
     base: str = "default"
     pairs: list[TrainingCorpus] = Field(min_length=1)
-    tune: list[TuningCorpus] = []
-    text: list[Text] = []
-    misspellings: list[Source] = []
+    tune: list[TuningCorpus] = Field(default_factory=list)
+    text: list[Text] = Field(default_factory=list)
+    misspellings: list[Source] = Field(default_factory=list)
     treebank: Source | None = None
     lm: LanguageModel = LanguageModel()
     context: Context | None = None
+    encoder: EncoderRecipe | None = None
     decoder: Decoder = Decoder()
     rerank: Reranker = Reranker()
 
@@ -123,9 +122,17 @@ class Recipe(Section):
             raise ValueError("at least one of [[pairs]] must not be auxiliary")
         if not self.tune and not any(corpus.hold_out for corpus in self.pairs):
             raise ValueError("nothing to tune on: add [[tune]], or hold_out = 0.1 to [[pairs]]")
-        needs_text = self.context or self.decoder.correct_sentences or self.decoder.synthetic_sentences
+        needs_text = (
+            self.context or self.decoder.correct_sentences or self.decoder.synthetic_sentences
+        )
         if needs_text and not self.text:
             raise ValueError("[context], correct_sentences and synthetic_sentences need [[text]]")
+        if self.encoder:
+            if unused := self.model_fields_set & {"misspellings", "treebank", "lm", "context"}:
+                raise ValueError(f"with [encoder], {min(unused)} comes from the base model")
+            named = {path for stage in self.encoder.stages for path in stage.pairs}
+            if unknown := named - {corpus.path.as_posix() for corpus in self.pairs}:
+                raise ValueError(f"[encoder] names {min(unknown)}, which is not among [[pairs]]")
         return self
 
     def sources(self) -> list[Source]:
@@ -150,10 +157,27 @@ def read_recipe(path: Path, data: Path) -> Recipe:
     except ValidationError as error:
         faults = [
             f"{'.'.join(map(str, fault['loc'])) or 'recipe'}: "
-            + ("unknown key" if "extra" in fault["type"] or "unexpected" in fault["type"] else fault["msg"])
+            + (
+                "unknown key"
+                if "extra" in fault["type"] or "unexpected" in fault["type"]
+                else fault["msg"]
+            )
             for fault in error.errors()
         ]
         raise InputError(f"{path}: " + "; ".join(faults)) from error
     if missing := [str(file) for file in recipe.files() if not (data / file).exists()]:
         raise InputError(f"{path}: not found under --data {data}: {', '.join(missing)}")
+    for needed, package, extra in _extras(recipe):
+        if needed and not find_spec(package):
+            raise InputError(
+                f'{path}: it needs {package}; in the checkout, pip install ".[{extra}]"'
+            )
     return recipe
+
+
+def _extras(recipe: Recipe) -> list[tuple[object, str, str]]:
+    return [
+        (recipe.context or recipe.encoder, "torch", "train"),
+        (recipe.encoder, "onnxruntime", "large"),
+        (recipe.rerank.kenlm, "kenlm", "kenlm"),
+    ]

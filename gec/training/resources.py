@@ -33,15 +33,16 @@ def tokenized_texts(job: Job) -> list[PlainText]:
     return [PlainText(folder) for folder in folders]
 
 
+def load_base(job: Job) -> Model:
+    """The model that supplies what the recipe has no data for."""
+    job.keys["base"] = locate(job.recipe.base) / MANIFEST
+    return Model.load(job.recipe.base)
+
+
 def resources(job: Job, texts: Sequence[PlainText], shards: Sequence[Shard]) -> Model:
     """Train each of these parts if the recipe has data for it, or else take the base model's."""
     recipe = job.recipe
-
-    @cache
-    def base() -> Model:
-        job.keys["base"] = locate(recipe.base) / MANIFEST
-        return Model.load(recipe.base)
-
+    base = cache(partial(load_base, job))
     parts: dict[str, Arrays] = {}
     if texts:
         parts["lexicon"] = job.arrays("lexicon", job.made_from("text"), lambda: _lexicon(texts))
@@ -52,7 +53,9 @@ def resources(job: Job, texts: Sequence[PlainText], shards: Sequence[Shard]) -> 
             built = Speller.build(Lexicon(parts["lexicon"]), mistakes)
             return built if lists else built | Speller.error_model(base().parts["spelling"])
 
-        parts["spelling"] = job.arrays("spelling", [job.made_from("lexicon"), lists], spelling)
+        parts["spelling"] = job.arrays(
+            "spelling", [job.made_from("lexicon"), lists or job.recipe.base], spelling
+        )
     else:
         inherited = ("lexicon", "spelling", "context")
         parts |= {name: base().parts[name] for name in inherited if name in base().parts}
@@ -75,7 +78,9 @@ def pretrained_context(job: Job, texts: Sequence[PlainText], lexicon: Lexicon) -
     """The context model before it has seen any learner text."""
     assert job.recipe.context
     sizes = job.recipe.context.model_dump(exclude={"epochs"})
-    passes = [(plain.train, text.passes) for plain, text in zip(texts, job.recipe.text, strict=True)]
+    passes = [
+        (plain.train, text.passes) for plain, text in zip(texts, job.recipe.text, strict=True)
+    ]
     inputs = passes, sizes, job.recipe.seed
     checkpoint = job.cache.path("pretraining", inputs).with_suffix(".checkpoint")
 
@@ -109,7 +114,7 @@ def _main_lm(job: Job, texts: Sequence[PlainText], shards: Sequence[Shard]) -> l
     keywords = settings.model_dump(include={"order", "smoothing", "lexicon_size", "bits"})
     keywords["max_bytes"] = settings.max_megabytes and int(settings.max_megabytes * 1e6)
     lines = (read_lines(text.train) for text in texts)
-    dev = [" ".join(e.targets()[0]) for s in shards if s.fold is None for e in s.examples]
+    dev = [" ".join(e.targets()[0]) for s in shards if s.tunes for e in s.examples]
     dev = dev[:: len(dev) // _DEV_SENTENCES + 1]
     return job.language_model(
         "lm",

@@ -4,9 +4,11 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from decoder.strings import unpack_weights
+from gec.evidence import CATEGORIES
 from gec.lexicon import Lexicon
 from gec.model import Model
 from gec.training.fitting import train_judge, train_reranker, tune_decoder
@@ -15,6 +17,7 @@ from gec.training.lattices import cross_fitted
 from gec.training.resources import pretrained_context, resources, tokenized_texts
 from gec.training.shards import SHARD_SENTENCES, Shard, plain_shards, read_shards
 from gec.training.tables import fold_models
+from gec.training.with_encoder import add_encoder
 
 
 def train(job: Job) -> Model:
@@ -22,27 +25,36 @@ def train(job: Job) -> Model:
     import sklearn.linear_model  # noqa: F401  (its BLAS must be loaded before it can be limited)
 
     with threadpool_limits(1):  # With more threads, the order of sums depends on the machine.
-        model = _train_corrector(job)
-    return model
+        model = add_encoder(job) if job.recipe.encoder else _train_corrector(job)
+    recipe = job.recipe
+    info = {
+        "name": recipe.name,
+        "terms": recipe.terms,
+        "data": [{"path": s.path.as_posix(), "credit": s.credit} for s in recipe.sources()],
+        "recipe": recipe.model_dump(mode="json", exclude_defaults=True),
+    }
+    return replace(model, info=info | dict(model.info))
 
 
 def _train_corrector(job: Job) -> Model:
     recipe = job.recipe
     shards = read_shards(job)
     texts = tokenized_texts(job)
-    model = _described(job, resources(job, texts, shards))
+    model = resources(job, texts, shards)
     lexicon = Lexicon(model.parts["lexicon"])
     pretrained = pretrained_context(job, texts, lexicon) if recipe.context else None
     models = fold_models(job, model, shards)
-    shards = _to_decode(job, [*shards, *plain_shards(job, texts, shards)])
+    shards = _to_decode(job, [*shards, *plain_shards(job, texts, shards, lexicon)])
     model, lattices = cross_fitted(job, models, shards, pretrained)
     data = [pair for pair in zip(shards, lattices, strict=True) if pair[0].style == 0]
-    tuning = [pair for pair in data if pair[0].fold is None]
+    tuning = [pair for pair in data if pair[0].tunes]
     initial = unpack_weights(model.parts["sparse"]) | {"sparse_edits": 1.0}
     initial["edits"] += float(model.parts["sparse"]["bias"][0]) + 0.5
     model = tune_decoder(job, model, initial, tuning)
-    model = model.with_parts(judge=train_judge(job, "judge", data))
-    return train_reranker(job, model, "judge", data[: len(data) - len(tuning)], tuning)
+    columns = lattices[0].options.columns
+    numeric = sorted(name for name, values in columns.items() if values.dtype == np.float32)
+    model = model.with_parts(judge=train_judge(job, "judge", data, numeric, list(CATEGORIES)))
+    return train_reranker(job, model, "judge", data)
 
 
 def _to_decode(job: Job, shards: Sequence[Shard]) -> list[Shard]:
@@ -54,23 +66,8 @@ def _to_decode(job: Job, shards: Sequence[Shard]) -> list[Shard]:
         own = [shard for shard in shards if shard.fold == fold]
         limit = -(-settings.max_sentences // (settings.folds * SHARD_SENTENCES))
         chosen += [own[i] for i in sorted(draw.sample(range(len(own)), min(limit, len(own))))]
-    plain = settings.correct_sentences, settings.synthetic_sentences
+    plain = settings.correct_sentences, settings.distant_share, settings.synthetic_sentences
     passes = [text.passes for text in job.recipe.text] if any(plain) else []
     sizes = settings.max_sentences, plain, passes, job.recipe.seed
     job.keys["shards"] = [job.made_from("pairs", "tune", "text"), sizes]
     return chosen
-
-
-def _described(job: Job, model: Model) -> Model:
-    """`model` with the account of itself that goes into the manifest."""
-    recipe = job.recipe
-    info = {
-        "name": recipe.name,
-        "terms": recipe.terms,
-        "data": [{"path": s.path.as_posix(), "credit": s.credit} for s in recipe.sources()],
-        "recipe": recipe.model_dump(mode="json", exclude_defaults=True),
-        **model.info,
-    }
-    if recipe.rerank.kenlm:
-        info["kenlm"] = str((job.data / recipe.rerank.kenlm).resolve())
-    return replace(model, info=info)

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from gec import progress
 from gec.corpora.corruption import ErrorModel, corrupt
+from gec.corpora.distant import with_distant_error
 from gec.corpora.pair import Pair
 from gec.corpora.reading import Report, read_pairs
 from gec.errors import InputError
 from gec.files import read_lines
+from gec.lexicon import Lexicon
 from gec.training.examples import Example, examples_of, read_examples, write_examples
 from gec.training.job import Job
 from gec.training.plain_text import PlainText
@@ -25,10 +27,10 @@ _MIN_CHANGED = 50
 
 
 class Shard(NamedTuple):
-    """Sentences of one corpus. Those for training share a `fold`; those for tuning have none.
+    """Sentences of one corpus. Those that are cross-fitted share a `fold`.
 
     `style` is 0 unless the corpus is auxiliary. `counted` says whether they go into the phrase
-    table, and `weight` how much each counts in tuning.
+    table, `tunes` whether weights and thresholds are tuned on them, and `weight` how much.
     """
 
     name: str
@@ -36,6 +38,7 @@ class Shard(NamedTuple):
     fold: int | None = None
     style: int = 0
     counted: bool = False
+    tunes: bool = False
     weight: float = 1.0
 
     def sources(self) -> list[tuple[str, ...]]:
@@ -45,37 +48,39 @@ class Shard(NamedTuple):
 
 def read_shards(job: Job) -> list[Shard]:
     """The shards of every corpus, for training and then for tuning."""
-    recipe, folders = job.recipe, []
+    recipe, files = job.recipe, []
     main: list[Example] = []
     held_out: list[Example] = []
     shards: list[Shard] = []
     for style, corpus in enumerate(recipe.pairs, 1):
-        folders.append(read_corpus(job, corpus))
+        files.append(read_corpus(job, corpus))
         own = [] if corpus.auxiliary else main
-        for example in read_examples(folders[-1] / "examples.jsonl"):
+        for example in read_examples(files[-1]):
             (held_out if example.is_held_out(corpus.hold_out) else own).append(example)
         if corpus.auxiliary:
             shards += folded(Shard(corpus.path.name, own, style=style), recipe.decoder.folds)
     if (changed := sum(any(example.references) for example in main)) < _MIN_CHANGED:
-        raise InputError(f"only {changed} corrected sentences to train on; {_MIN_CHANGED} is the least")
+        raise InputError(
+            f"only {changed} corrected sentences to train on; {_MIN_CHANGED} is the least"
+        )
     shards += folded(Shard("pairs", main, counted=True), recipe.decoder.folds)
-    shards += cut(Shard(HELD_OUT, held_out))
+    shards += cut(Shard(HELD_OUT, held_out, tunes=True))
     job.keys["pairs"] = [
         recipe.decoder.folds,
-        [(f, c.auxiliary, c.hold_out) for f, c in zip(folders, recipe.pairs, strict=True)],
+        [(f, c.auxiliary, c.hold_out) for f, c in zip(files, recipe.pairs, strict=True)],
     ]
-    folders = [read_corpus(job, corpus) for corpus in recipe.tune]
-    for folder, tuning in zip(folders, recipe.tune, strict=True):
-        examples = list(read_examples(folder / "examples.jsonl"))
-        shards += cut(Shard(tuning.path.name, examples, weight=tuning.weight))
-    job.keys["tune"] = folders
-    if not any(any(e.references) for s in shards if s.fold is None for e in s.examples):
+    files = [read_corpus(job, corpus) for corpus in recipe.tune]
+    for file, tuning in zip(files, recipe.tune, strict=True):
+        examples = list(read_examples(file))
+        shards += cut(Shard(tuning.path.name, examples, tunes=True, weight=tuning.weight))
+    job.keys["tune"] = files
+    if not any(any(e.references) for s in shards if s.tunes for e in s.examples):
         raise InputError("no corrected sentence is left for tuning; raise hold_out or add [[tune]]")
     return shards
 
 
-def read_corpus(job: Job, corpus: Corpus) -> Path:
-    """Read and clean a corpus into the cache, and report what was kept."""
+def read_corpus(job: Job, corpus: Corpus, *, quiet: bool = False) -> Path:
+    """Read and clean a corpus into a file of examples, and report what was kept."""
     path, targets = job.data / corpus.path, [job.data / target for target in corpus.target]
 
     def build(folder: Path) -> None:
@@ -90,12 +95,18 @@ def read_corpus(job: Job, corpus: Corpus) -> Path:
     files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
     inputs = files, targets, corpus.format, asdict(corpus.cleaning)
     folder = job.cache.stage("corpus", inputs, build)
-    job.say(f"{corpus.path}: {json.loads((folder / 'report.json').read_text())}")
-    return folder
+    if not quiet:
+        job.say(f"{corpus.path}: {json.loads((folder / 'report.json').read_text())}")
+    return folder / "examples.jsonl"
 
 
-def plain_shards(job: Job, texts: Sequence[PlainText], real: Sequence[Shard]) -> list[Shard]:
-    """Held-out plain text: some as examples of what to leave alone, some with synthetic errors."""
+def plain_shards(
+    job: Job, texts: Sequence[PlainText], real: Sequence[Shard], lexicon: Lexicon
+) -> list[Shard]:
+    """Held-out plain text as examples of what to leave alone, and with synthetic errors.
+
+    Some correct sentences get a twin with one error whose cue is far away.
+    """
     settings, folds = job.recipe.decoder, job.recipe.decoder.folds
     if not settings.correct_sentences + settings.synthetic_sentences:
         return []
@@ -107,8 +118,13 @@ def plain_shards(job: Job, texts: Sequence[PlainText], real: Sequence[Shard]) ->
         if 4 < line.count(" ") < 60
     )
     sentences = [tokens for _, tokens in ranked]
-    correct = [Example(tokens, ((),), "") for tokens in sentences[: settings.correct_sentences]]
-    shards = list(folded(Shard("correct text", correct), folds))
+    twins = []
+    for tokens in sentences[: settings.correct_sentences]:
+        twins.append(Example(tokens, ((),), " ".join(tokens)))
+        wanted = draw.random() < settings.distant_share
+        if wanted and (pair := with_distant_error(tokens, lexicon, draw)):
+            twins.append(Example(pair.source, (pair.edits,), " ".join(tokens)))
+    shards = list(folded(Shard("plain text", twins), folds))
     if settings.synthetic_sentences:
         counted = chain.from_iterable(shard.examples for shard in real if shard.counted)
         clean = sentences[settings.correct_sentences :][: settings.synthetic_sentences]

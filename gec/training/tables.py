@@ -5,7 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 
 import lm
-from decoder.extraction import Aligned, EditCounts, SpanCounts, build_table, count_edits, count_spans
+from decoder.extraction import (
+    Aligned,
+    EditCounts,
+    SpanCounts,
+    build_table,
+    count_edits,
+    count_spans,
+)
 from decoder.protection import admits
 from gec import progress
 from gec.arrays import Arrays

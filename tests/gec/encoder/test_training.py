@@ -7,9 +7,9 @@ from decoder.batch import Batch
 from decoder.edits import Edit
 from decoder.strings import unpack
 from gec import progress
+from gec.corpora.distant import distant_error
 from gec.encoder import Encoder
 from gec.encoder.curriculum import stages_of
-from gec.encoder.distant import distant_error
 from gec.encoder.recipe import EncoderRecipe
 from gec.errors import InputError
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from decoder.edits import Edit
+from decoder.edits import Edit, apply_edits
+from gec.corpora.pair import Pair
 from gec.lexicon import Lexicon
 
 _PAIRS = [("is", "are"), ("was", "were"), ("has", "have"), ("does", "do")]
@@ -18,6 +19,14 @@ _QUANTIFIERS = {
 }
 _CONFUSED = {"VBG": ("VB", "VBZ"), "VBD": ("VB", "VBZ", "VBG"), "VBZ": ("VB", "VBG")}
 _DISTANCE = 4
+
+
+def with_distant_error(tokens: tuple[str, ...], lexicon: Lexicon, random: Random) -> Pair | None:
+    """A correct sentence given one such error, if it has a place for one."""
+    if not (error := distant_error(tokens, lexicon, random)):
+        return None
+    mend = error._replace(replacement=tokens[error.start_token : error.end_token])
+    return Pair(apply_edits(tokens, [error]), tokens, (mend,))
 
 
 def distant_error(tokens: Sequence[str], lexicon: Lexicon, random: Random) -> Edit | None:

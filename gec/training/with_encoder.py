@@ -1,0 +1,116 @@
+"""Adding a pretrained encoder to a finished model.
+
+The encoder is too costly to train once for each fold. So it learns from all the training pairs,
+and what is built on its scores is fitted on the held-out and tuning sentences, in folds of those.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from gec.arrays import Arrays
+from gec.context.model import COLUMNS as CONTEXT_COLUMNS
+from gec.encoder.reading import COLUMNS
+from gec.errors import InputError
+from gec.lexicon import Lexicon
+from gec.model import Model
+from gec.pipeline import Lattice, Pipeline
+from gec.training.examples import Example, read_examples
+from gec.training.fitting import train_judge, train_reranker, tune_decoder
+from gec.training.job import Job
+from gec.training.lattices import cached_lattices, labelled
+from gec.training.resources import load_base, tokenized_texts
+from gec.training.shards import Shard, folded, read_corpus, read_shards
+from rerank.judge import SURROUNDINGS
+
+_JUDGE = "encoder_judge"
+_EVIDENCE = (
+    *COLUMNS,
+    *CONTEXT_COLUMNS,
+    *SURROUNDINGS,
+    *("judge", "prior", "screen", "sparse_edits", "lm", "learner_lm", "phrase_forward"),
+    *("phrase_count", "spelling_cost", "unknown_words", "word_penalty", "phrase_penalty"),
+)
+
+
+def add_encoder(job: Job) -> Model:
+    """The recipe's base model with an encoder, a second judge and new weights."""
+    base = load_base(job)
+    if "encoder" in base.parts:
+        raise InputError(f"{job.recipe.base}: the base model has an encoder already")
+    shards = _in_folds([shard for shard in read_shards(job) if shard.fold is None], job)
+    model = Model({"base": dict(base.info)}, {**base.parts, "encoder": _train(job, base)}, base.lms)
+    work = partial(_lattice, Pipeline(model))
+    inputs = job.made_from("base", "encoder", "pairs", "tune")
+    lattices = cached_lattices(
+        job, "lattices", inputs, shards, lambda: job.workers.map(work, shards)
+    )
+    data = list(zip(shards, lattices, strict=True))
+    model = tune_decoder(job, model, _first_weights(Pipeline(base).weights, lattices), data)
+    evidence = [name for name in _EVIDENCE if name in lattices[0].options.columns]
+    judge = train_judge(job, _JUDGE, data, evidence, ["kind"])
+    return train_reranker(job, model.with_parts(**{_JUDGE: judge}), _JUDGE, data)
+
+
+def _train(job: Job, base: Model) -> Arrays:
+    settings, seed = job.recipe.encoder, job.recipe.seed
+    assert settings
+    texts = [text.train for text in tokenized_texts(job)]
+    inputs = job.made_from("pairs", "text"), settings.model_dump(), seed
+    checkpoint = job.cache.path("encoder", inputs).with_suffix(".checkpoint")
+
+    def build() -> Arrays:
+        from gec.encoder.curriculum import train_from_recipe
+
+        corpora = {
+            corpus.path.as_posix(): [
+                example
+                for example in read_examples(read_corpus(job, corpus, quiet=True))
+                if not example.is_held_out(corpus.hold_out)
+            ]
+            for corpus in job.recipe.pairs
+        }
+        lexicon = Lexicon(base.parts["lexicon"])
+        return train_from_recipe(settings, corpora, texts, lexicon, seed, checkpoint)
+
+    arrays = job.arrays("encoder", inputs, build)
+    checkpoint.unlink(missing_ok=True)
+    return arrays
+
+
+def _in_folds(shards: Sequence[Shard], job: Job) -> list[Shard]:
+    corpora: defaultdict[tuple[str, float], list[Example]] = defaultdict(list)
+    for shard in shards:
+        corpora[shard.name, shard.weight] += shard.examples
+    return [
+        shard
+        for (name, weight), examples in corpora.items()
+        for shard in folded(
+            Shard(name, examples, weight=weight, tunes=True), job.recipe.decoder.folds
+        )
+    ]
+
+
+def _lattice(pipeline: Pipeline, shard: Shard) -> Lattice:
+    return labelled(pipeline.lattice(shard.sources()), shard)
+
+
+def _first_weights(weights: dict[str, float], lattices: Sequence[Lattice]) -> dict[str, float]:
+    """Where tuning starts: the best blend of the base decoder's score and the encoder's."""
+    from sklearn.linear_model import LogisticRegression
+
+    added = ["encoder", "encoder_probability", "encoder_exact"]
+    rows = [
+        np.column_stack(
+            [x.options.matrix(list(weights)) @ list(weights.values()), x.options.matrix(added)]
+        )
+        for x in lattices
+    ]
+    correct = np.concatenate([lattice.options.columns["correct"] for lattice in lattices])
+    fitted = LogisticRegression().fit(np.vstack(rows), correct)
+    share, *new = fitted.coef_[0]
+    blend = {name: share * weight for name, weight in weights.items()}
+    blend["edits"] += fitted.intercept_[0]
+    return blend | dict(zip(added, new, strict=True))
