@@ -9,9 +9,9 @@ import numpy as np
 
 from decoder.batch import Batch, Options, expand, number_phrases
 from decoder.hashing import word_hash
-from gec.lexicon.dialects import are_variants
-from gec.lexicon.spelling import Speller
-from gec.lexicon.words import Lexicon
+from decoder.lexicon.dialects import are_variants
+from decoder.lexicon.spelling import Speller
+from decoder.lexicon.words import Lexicon
 
 GENERATORS = ("spelling", "inflection", "case", "split", "join")
 _SPELLING, _INFLECTION, _CASE, _SPLIT, _JOIN = range(1, len(GENERATORS) + 1)

@@ -8,11 +8,11 @@ import lm
 from decoder.batch import MAX_WORDS, Batch, Options, phrase_keys
 from decoder.generators import GENERATORS, Generators
 from decoder.hashing import mix, word_hash
+from decoder.lexicon.spelling import Speller
+from decoder.lexicon.words import Lexicon
 from decoder.lm_scores import lm_changes
 from decoder.phrase_table import CONTEXTS, PhraseTable
 from decoder.protection import permitted
-from gec.lexicon.spelling import Speller
-from gec.lexicon.words import Lexicon
 
 FEATURES = (
     *("lm", "learner_lm", "phrase_forward", "phrase_backward"),

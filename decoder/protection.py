@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from decoder.batch import Batch, Options
-from gec.lexicon.dialects import are_variants
-from gec.lexicon.words import Lexicon
+from decoder.lexicon.dialects import are_variants
+from decoder.lexicon.words import Lexicon
 
 _EDITABLE = re.compile(r"[A-Za-z]{1,40}|n't|'(?:s|m|d|re|ve|ll)?|[-.,;:!?]|")
 _OPENERS = frozenset(("", '"', ".", "!", "?"))

@@ -13,6 +13,8 @@ import numpy as np
 
 from decoder.batch import Batch, Options, options_for
 from decoder.edits import Edit, apply_edits
+from decoder.lexicon import Lexicon
+from decoder.lexicon.spelling import Speller
 from decoder.phrase_table import PhraseTable
 from decoder.proposer import Proposer
 from decoder.search import Lists, search, weighted_sum
@@ -22,8 +24,6 @@ from gec.arrays import Arrays
 from gec.context.model import ContextModel
 from gec.error_types import Classifier
 from gec.evidence import Attributes, attributes_of, categories_of
-from gec.lexicon import Lexicon
-from gec.lexicon.spelling import Speller
 from gec.model import Model
 from gec.syntax.parser import Parser
 from rerank.features import in_doubt, list_features

@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding
 
 from decoder.batch import Batch, Options, expand
+from decoder.lexicon import Lexicon
 from decoder.proposer import KINDS
 from gec.arrays import Arrays
 from gec.context.network import Network, optimize
 from gec.context.parts import WordParts, edit_rows
 from gec.context.pretraining import cloze_loss
-from gec.lexicon import Lexicon
 
 _EDIT_ROWS = 1 << 13
 _EDIT_WIDTH = 64

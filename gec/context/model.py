@@ -9,9 +9,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from decoder.batch import Batch, Options
+from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
 from gec.context.parts import WordParts, edit_rows
-from gec.lexicon import Lexicon
 
 COLUMNS = ("context", "cloze", "cloze_source")
 """The learned score of the edit; how much better its target fills the slot than its source; and

@@ -11,7 +11,7 @@ import numpy as np
 
 from decoder.batch import Options
 from decoder.hashing import word_hash
-from gec.lexicon import Lexicon
+from decoder.lexicon import Lexicon
 
 BEGIN, END, NOTHING = 1, 2, 3  # Row 0 stands for an absent part.
 _SHAPES = 4

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from decoder.lexicon import Lexicon
 from gec.context.network import Network, optimize
 from gec.context.parts import WordParts
 from gec.files import read_lines
-from gec.lexicon import Lexicon
 
 _MAX_TOKENS = 60
 _BATCH_TOKENS = 2560

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from decoder.edits import Edit, apply_edits
+from decoder.lexicon import Lexicon
 from gec.corpora.pair import Pair
-from gec.lexicon import Lexicon
 
 _PAIRS = [("is", "are"), ("was", "were"), ("has", "have"), ("does", "do")]
 _OTHER_NUMBER = dict(_PAIRS) | {plural: singular for singular, plural in _PAIRS}

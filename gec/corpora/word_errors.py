@@ -6,8 +6,8 @@ from functools import lru_cache
 from random import Random
 
 from decoder.edits import Edit
+from decoder.lexicon.inflections import paradigms
 from gec.corpora.record import trimmed
-from gec.lexicon.inflections import paradigms
 
 _LOWER, _CAPITAL, _SPELLING = "lower", "capital", "spelling"
 _MAX_SLIP = 3

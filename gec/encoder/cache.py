@@ -10,6 +10,7 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from decoder.lexicon import Lexicon
 from decoder.strings import unpack
 from gec.arrays import Arrays, save_arrays
 from gec.encoder.pieces import Splitter
@@ -17,7 +18,6 @@ from gec.encoder.pretrained import TOKENIZER, Pretrained
 from gec.encoder.tags import SITES
 from gec.errors import InputError
 from gec.files import replacing
-from gec.lexicon import Lexicon
 
 GRAPH, PROBE = "graph.onnx", "probe.onnx"
 _FORMAT = 1

@@ -7,12 +7,12 @@ from random import Random
 
 import numpy as np
 
+from decoder.lexicon import Lexicon
 from gec.corpora.corruption import ErrorModel
 from gec.corpora.distant import with_distant_error
 from gec.corpora.pair import Pair
 from gec.encoder.recipe import EncoderRecipe
 from gec.errors import InputError
-from gec.lexicon import Lexicon
 from gec.training.examples import Example
 
 _LENGTHS = range(6, 33)

@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from decoder.batch import Batch, expand
+from decoder.lexicon import Lexicon
 from decoder.strings import unpack
 from gec.arrays import Arrays
 from gec.encoder.reading import Reading
 from gec.encoder.scores import Scores
 from gec.encoder.tags import SITES, Tagging
 from gec.errors import InputError
-from gec.lexicon import Lexicon
 
 
 class Encoder:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
+from decoder.lexicon import Lexicon
 from gec.errors import InputError
-from gec.lexicon import Lexicon
 
 _NO_SPACE_BEFORE = {*".,;:!?)]%-/'", "...", "n't", "'s", "'m", "'d", "'re", "'ve", "'ll"}
 _NO_SPACE_AFTER = set("([-/$£€")

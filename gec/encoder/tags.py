@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from decoder.align import align
-from gec.lexicon import Lexicon
+from decoder.lexicon import Lexicon
 
 Words = tuple[str, ...]
 

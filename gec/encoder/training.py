@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from decoder.lexicon import Lexicon
 from decoder.strings import pack
 from gec.context.network import optimize
 from gec.encoder.network import Adapted, Head, Network
@@ -20,7 +21,6 @@ from gec.encoder.pieces import Pieces, Splitter
 from gec.encoder.pretrained import TOKENIZER, Pretrained
 from gec.encoder.tags import SITES, Action, Tag, Tagging
 from gec.errors import InputError
-from gec.lexicon import Lexicon
 from gec.training.examples import Example
 
 _LABELS = (768, 4096)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from decoder.edits import Edit
+from decoder.lexicon import Lexicon
 from gec.error_types.classifier import Classifier, Edited
 from gec.error_types.messages import message
-from gec.lexicon import Lexicon
 from gec.syntax import Parser
 
 __all__ = ["Classifier", "classify", "classify_all", "message"]

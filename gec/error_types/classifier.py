@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 
 from decoder.edits import Edit, apply_edits
+from decoder.lexicon import Lexicon
 from gec.error_types.rules import error_type
 from gec.error_types.tokens import tokens_of
-from gec.lexicon import Lexicon
 from gec.syntax import Parser
 
 Edited = tuple[Sequence[str], Sequence[Edit]]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
+from decoder.lexicon import Lexicon
 from gec.error_types.tokens import Token
 from gec.error_types.word_forms import are_derived, lemmas
-from gec.lexicon import Lexicon
 
 Tokens = Sequence[Token]
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from gec.lexicon import Lexicon
+from decoder.lexicon import Lexicon
 
 _CLITIC_LEMMAS = {"'m": "be", "'re": "be", "'s": "be", "'ve": "have", "'ll": "will"}
 _CATEGORY_OF = {"N": "NOUN", "V": "VERB", "J": "ADJ", "R": "ADV"}

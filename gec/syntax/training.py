@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numba import njit
 
+from decoder.lexicon.inflections import paradigms
 from gec.files import read_lines
-from gec.lexicon.inflections import paradigms
 from gec.syntax.grafting import Grafter
 from gec.syntax.nodes import LEMMA, WORD
 from gec.syntax.noise import Noise

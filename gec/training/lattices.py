@@ -9,6 +9,7 @@ import numpy as np
 
 from decoder import sparse
 from decoder.batch import Batch, Options
+from decoder.lexicon import Lexicon
 from decoder.proposer import FEATURES
 from decoder.strings import pack, pack_weights, unpack
 from gec import progress
@@ -17,7 +18,6 @@ from gec.context.model import COLUMNS as CONTEXT_COLUMNS
 from gec.context.model import quantize
 from gec.errors import InputError
 from gec.evidence import TEMPLATES
-from gec.lexicon import Lexicon
 from gec.model import Model
 from gec.pipeline import Lattice, Pipeline
 from gec.training.job import Job

@@ -6,12 +6,12 @@ from functools import cache, partial
 from pathlib import Path
 
 import lm
+from decoder.lexicon import Lexicon
+from decoder.lexicon.spelling import Speller
 from gec import progress
 from gec.arrays import Arrays
 from gec.errors import InputError
 from gec.files import read_lines
-from gec.lexicon import Lexicon
-from gec.lexicon.spelling import Speller
 from gec.model import MANIFEST, Model, locate
 from gec.syntax import training as syntax
 from gec.training.job import Job

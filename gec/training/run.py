@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from decoder.lexicon import Lexicon
 from decoder.strings import unpack_weights
 from gec.evidence import CATEGORIES
-from gec.lexicon import Lexicon
 from gec.model import Model
 from gec.training.fitting import train_judge, train_reranker, tune_decoder
 from gec.training.job import Job

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from decoder.lexicon import Lexicon
 from gec import progress
 from gec.corpora.corruption import ErrorModel, corrupt
 from gec.corpora.distant import with_distant_error
@@ -15,7 +16,6 @@ from gec.corpora.pair import Pair
 from gec.corpora.reading import Report, read_pairs
 from gec.errors import InputError
 from gec.files import read_lines
-from gec.lexicon import Lexicon
 from gec.training.examples import Example, examples_of, read_examples, write_examples
 from gec.training.job import Job
 from gec.training.plain_text import PlainText

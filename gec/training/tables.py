@@ -13,10 +13,10 @@ from decoder.extraction import (
     count_edits,
     count_spans,
 )
+from decoder.lexicon import Lexicon
 from decoder.protection import admits
 from gec import progress
 from gec.arrays import Arrays
-from gec.lexicon import Lexicon
 from gec.model import Model
 from gec.training.job import Job
 from gec.training.shards import Shard

@@ -10,11 +10,11 @@ from functools import partial
 
 import numpy as np
 
+from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
 from gec.context.model import COLUMNS as CONTEXT_COLUMNS
 from gec.encoder.reading import COLUMNS
 from gec.errors import InputError
-from gec.lexicon import Lexicon
 from gec.model import Model
 from gec.pipeline import Lattice, Pipeline
 from gec.training.examples import Example, read_examples

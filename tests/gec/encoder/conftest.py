@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from decoder.align import align
-from gec.lexicon import Lexicon
+from decoder.lexicon import Lexicon
 from gec.training.examples import Example
 
 _WORDS = (

@@ -6,10 +6,10 @@ import pytest
 import gec
 from decoder.batch import MAX_WORDS, Batch, options_for
 from decoder.edits import Edit
+from decoder.lexicon import Lexicon
 from gec.arrays import load_arrays
 from gec.encoder import Encoder
 from gec.encoder.reading import COLUMNS
-from gec.lexicon import Lexicon
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from decoder.lexicon.inflections import FORM_TAGS, paradigms
 from decoder.strings import pack, unpack
-from gec.lexicon.inflections import FORM_TAGS, paradigms
 
 _MIN_COUNT = 3
 _KNOWN_PER_BILLION = 100

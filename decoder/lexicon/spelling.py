@@ -9,8 +9,8 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Levenshtein
 
+from decoder.lexicon.words import Lexicon
 from decoder.strings import pack, unpack
-from gec.lexicon.words import Lexicon
 
 _MAX_LETTERS = 24
 _SHORTLIST = 16
