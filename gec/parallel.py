@@ -177,6 +177,8 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError as error:
         raise InputError('--scheduler needs Dask: pip install "gec[dask]"') from error
+    # The client logs a traceback for each failure that is raised here as a message.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -185,16 +187,17 @@ def _connect(address: str) -> Any:
         ) from error
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        client.run_on_scheduler(_is_installed)
-        client.run(_is_installed)
-    except ImportError as error:
-        client.close()
-        raise InputError(f"install gec on the Dask scheduler and each worker ({error})") from error
     except TimeoutError as error:
         client.close()
         raise InputError(
             f"the Dask cluster has no workers; start some with `dask worker {address}`"
         ) from error
+    try:
+        client.run_on_scheduler(_is_installed)
+        client.run(_is_installed)
+    except Exception as error:  # A worker that cannot unpickle answers with a bare Exception.
+        client.close()
+        raise InputError(f"install gec on the Dask scheduler and each worker ({error})") from error
     return client
 
 

@@ -1,6 +1,5 @@
 """The JSON of the BEA-2019 corpora: one essay a line, with edits at character offsets."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,19 +10,20 @@ from gec.errors import InputError
 
 def read_bea(file: CorpusFile) -> Iterator[Record]:
     """Yield each sentence of each essay. A null correction marks an error and changes nothing."""
-    for number, line in file.numbered():
+    for number, entry in file.json_lines():
         try:
-            entry = json.loads(line, strict=False)
             text = checked_text(entry["text"])
             marks = {
                 int(annotator): [_mark(edit, text) for edit in edits]
                 for annotator, edits in entry["edits"]
             }
-        except (InputError, json.JSONDecodeError) as error:
+        except InputError as error:
             file.broken(number, error)
             continue
-        except (ValueError, TypeError, LookupError, RecursionError):
-            file.broken(number, 'expected "text", and "edits" as [[annotator, [[start, end, ...')
+        except (ValueError, TypeError, LookupError, OverflowError):
+            file.broken(
+                number, 'expected the keys "text" and "edits", as the BEA corpora have them'
+            )
             continue
         essay = Essay(text)
         annotations = {annotator: essay.annotations(found) for annotator, found in marks.items()}

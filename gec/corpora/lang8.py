@@ -1,6 +1,5 @@
 """Lang-8: the raw dump with its markup, version 1.0's columns, and cLang-8's target files."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -49,7 +48,7 @@ def without_markup(correction: str) -> str | None:
 def read_dump(file: CorpusFile) -> Iterator[Record]:
     """Yield each sentence of the raw dump. One without corrections is its own correction."""
     for entry in _entries(file):
-        if "English" not in entry.learning:
+        if "english" not in entry.learning.lower():
             pairs = sum(len(written) or 1 for written in entry.corrections)
             file.report.dropped["not learning English"] += pairs
             continue
@@ -112,12 +111,10 @@ def _numbered(targets: list[tuple[str, ...]]) -> dict[int, Correction]:
 
 
 def _entries(file: CorpusFile) -> Iterator[_Entry]:
-    for number, line in file.numbered():
+    for number, items in file.json_lines():
         try:
-            entry = _entry(number, json.loads(line, strict=False))
-        except json.JSONDecodeError as error:
-            file.broken(number, f"not JSON ({error.msg.removesuffix(' at')}, column {error.colno})")
-        except (ValueError, RecursionError) as error:
+            entry = _entry(number, items)
+        except InputError as error:
             file.broken(number, error)
         else:
             yield entry

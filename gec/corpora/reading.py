@@ -23,7 +23,7 @@ from gec.corpora.rows import read_parallel
 from gec.errors import InputError
 from gec.files import read_lines
 
-__all__ = ["Cleaning", "Corpus", "Report", "read_pairs"]
+__all__ = ["Cleaning", "Corpus", "Report", "group_files", "read_pairs"]
 
 _DEFAULT_CLEANING = Cleaning()
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -80,7 +80,7 @@ class Corpus:
     def records(self, cleaning: Cleaning | None, *, own_tokens: bool = True) -> Iterator[Record]:
         """Yield each sentence with its corrections. Without `cleaning`, empty ones stay too."""
         cleaner = cleaning and Cleaner(cleaning, self.report)
-        broken_before, found = len(self.report.broken), False
+        broken_before, read_before, found = len(self.report.broken), self.report.read, False
         for record in self._records:
             if (
                 not found
@@ -103,6 +103,8 @@ class Corpus:
                 yield record
         if not found and (faults := self.report.broken[broken_before:]):
             raise InputError(f"{faults[0]}. No line could be read as {FORMATS[self.format].title}")
+        if self.report.read == read_before:
+            raise InputError(f"{self.path}: it holds no sentences")
 
     def _open(self, path: Path, declared: str | None) -> tuple[str, CorpusFile]:
         sample, file = self._sampled(path)
@@ -142,6 +144,25 @@ class Corpus:
             raise InputError(f"{self.path}: a folder, but not of Konan-JIEM essays; name a file")
         legacy = FORMATS["kj"].legacy_encoding
         return chain.from_iterable(FORMATS["kj"].read(self._sampled(p, legacy)[1]) for p in paths)
+
+
+def group_files(
+    paths: Sequence[Path], format: str | None = None, encoding: str | None = None
+) -> list[list[Path]]:
+    """Sort files into corpora. A file of nothing but corrections joins the source before it."""
+    groups: list[list[Path]] = []
+    head = None
+    for path in paths:
+        kind = None
+        if len(paths) > 1 and path.is_file():
+            sample = list(islice(read_lines(path, encoding, "surrogateescape"), SAMPLE_LINES))
+            kind = PARALLEL if format == PARALLEL else recognise(path, sample)
+        if (head, kind) in ((PARALLEL, PARALLEL), ("lang8", CLANG8_TARGETS)):
+            groups[-1].append(path)
+        else:
+            groups.append([path])
+            head = kind
+    return groups
 
 
 def _has_undecoded_bytes(record: Record) -> bool:

@@ -1,9 +1,10 @@
 """What the reader of each format is given, and what it yields."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from decoder.align import align
 from decoder.edits import Edit, apply_edits
@@ -65,6 +66,19 @@ class CorpusFile:
             line = line.removeprefix("\ufeff")  # Joined files keep their byte order marks.
             if line and not line.isspace():
                 yield number, line
+
+    def json_lines(self) -> Iterator[tuple[int, Any]]:
+        """Yield the value of each line that is JSON. Raw control characters are let through."""
+        for number, line in self.numbered():
+            try:
+                value = json.loads(line, strict=False)
+            except json.JSONDecodeError as error:
+                fault = error.msg.removesuffix(" at")
+                self.broken(number, f"not JSON ({fault} at column {error.colno})")
+            except (ValueError, RecursionError) as error:
+                self.broken(number, f"not JSON ({error})")
+            else:
+                yield number, value
 
     def broken(self, line: int, fault: object) -> None:
         """Count and locate a line that cannot be read."""

@@ -1,7 +1,6 @@
 """Pairs in columns: CSV and JSON Lines with named columns, and two columns without names."""
 
 import csv
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -20,7 +19,7 @@ _DOCUMENT = re.compile(r"(?:document|doc)(?:_?id)?|essay_?id")
 _NATIVE = re.compile(r"l1|(?:native|first)_?language|native")
 _DELIMITERS = ",;\t|"
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')
+_QUOTED = re.compile(r'"(?! )(?:[^"]|"")*+"')
 NAME_THE_COLUMNS = "name the columns 'source' and 'target'"
 
 
@@ -109,22 +108,17 @@ def _csv_rows(file: CorpusFile) -> Iterator[Row]:
         if not "".join(cells).strip() or [cell.lstrip("\ufeff") for cell in cells] == names:
             continue
         if "".join(cells[len(names) :]).strip() or len(cells) <= columns.targets[0]:
-            file.broken(number, f"{len(cells)} cells under a header of {len(names)}")
+            file.broken(number, f"expected {len(names)} cells, found {len(cells)}")
             continue
         cells += [""] * (len(names) - len(cells))
         if delimiter == "\t":
-            cells = [_unquoted(cell) for cell in cells]
+            cells = _unquoted(cells)
         yield columns.row(number, [_unguarded(cell) for cell in cells])
 
 
 def _jsonl_rows(file: CorpusFile) -> Iterator[Row]:
     known: dict[tuple[str, ...], Columns | None] = {}
-    for number, line in file.numbered():
-        try:
-            entry = json.loads(line, strict=False)
-        except (ValueError, RecursionError) as error:
-            file.broken(number, f"not JSON ({error})")
-            continue
+    for number, entry in file.json_lines():
         keys = tuple(entry) if isinstance(entry, dict) else ()
         if keys not in known:
             known[keys] = find_columns(keys)
@@ -138,9 +132,11 @@ def _tsv_rows(file: CorpusFile) -> Iterator[Row]:
     for number, line in file.numbered():
         cells = line.split("\t")
         if len(cells) < 2 or "".join(cells[2:]).strip():
-            file.broken(number, f"expected 2 tab-separated columns, found {len(cells)}")
+            remedy = f"; for more, {NAME_THE_COLUMNS} in a header row" if len(cells) > 2 else ""
+            file.broken(number, f"expected 2 tab-separated columns, found {len(cells)}{remedy}")
         else:
-            yield Row(number, _unquoted(cells[0]), [_unquoted(cells[1])])
+            source, target = _unquoted(cells[:2])
+            yield Row(number, source, [target])
 
 
 def guarded(cell: str) -> str:
@@ -152,7 +148,12 @@ def _unguarded(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
-def _unquoted(cell: str) -> str:
-    """Undo the quoting that a spreadsheet gives a tab-separated cell with quotes in it."""
-    quoted = _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+def _unquoted(cells: list[str]) -> list[str]:
+    """Undo a spreadsheet's quoting of tab-separated cells: all, or those with commas or quotes."""
+    every = all(_QUOTED.fullmatch(cell) for cell in cells if cell)
+    return [
+        cell[1:-1].replace('""', '"')
+        if _QUOTED.fullmatch(cell) and (every or "," in cell or '""' in cell)
+        else cell
+        for cell in cells
+    ]

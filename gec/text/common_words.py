@@ -70,8 +70,9 @@ OTHER_LANGUAGES = {
         är å
     """),
     "Finnish": _words("""
-        ei että hän ja jos kanssa kuin kun minun minä mutta myös ne niin nyt ole olen oli on ovat se
-        tai tämä voi
+        aina ei eivät en että hyvin hän ilman ja jo joka jos jotka kaikki kanssa koska kuin kun me
+        minun minä mitä mutta myös ne niin nyt ole olemme olen oli olla on ovat paljon pitää se sen
+        siitä sinä sitten tai tämä tänään tässä vain vielä voi
     """),
     "Polish": _words("""
         a ale bardzo bo by co czy dla do i jak jego jest jestem już lub ma mam mi mnie na nie o od
@@ -93,9 +94,14 @@ OTHER_LANGUAGES = {
         için kadar ki mi mı ne o olan olarak onu sen sonra var ve veya ya yeni yok zaman çok şey
     """),
     "Indonesian": _words("""
-        ada adalah akan aku anda apa atau bahasa banyak belajar bisa dalam dan dapat dari dengan di
-        dia hari ini itu jika juga kami kamu karena ke kita lebih mereka oleh orang pada pergi
-        sangat saya sebagai sekolah sudah suka tapi telah teman tetapi tidak untuk yang
+        ada adalah agar akan aku anda antara apa atau bagi bagus bahasa bahwa baik banyak baru
+        beberapa belajar belum besar besok bisa bukan buku dalam dan dapat dari dengan di dia dua
+        hanya hari harus ingin ini itu jadi jika juga kalau kami kamu karena ke keluarga kemarin
+        ketika kita lagi lalu lebih makan masih mau melihat membaca membeli membuat memiliki menjadi
+        mereka merupakan mungkin namun oleh orang pada pagi pergi perlu punya rumah saat saja sama
+        sangat satu saya sebagai sebelum sebuah sedang sekali sekarang sekolah selalu semua seperti
+        setelah setiap sudah suka tahun tanpa tapi telah teman tentang terima tersebut tetapi tidak
+        untuk waktu yang
     """),
     "Tagalog": _words("""
         ako akong ang at ay hindi ito ka kami ko kung lang may mga mo na naman ng nila niya para

@@ -202,7 +202,18 @@ def test_a_schools_spreadsheet_of_whole_essays(save):
 def test_an_unquoted_comma_is_not_taken_for_the_next_column(read):
     pairs, report = read("source,target\nYes, he run.,Yes, he runs.\nI is.,I am.\n")
     assert pairs == [("I is .", "I am .")]
-    assert "line 2: 4 cells" in report.broken[0]
+    assert "line 2: expected 2 cells, found 4" in report.broken[0]
+
+
+def test_tab_separated_cells_lose_only_a_spreadsheets_quotes(read):
+    lines = [
+        'Yes he run\t"Yes, he runs"',
+        '"I is"\t"I am"',
+        '"Say ""a"""\tSay "b"',
+        '"Hi" I say\t"Hi" I said',
+    ]
+    targets = [target for _, target in read("\n".join(lines))[0]]
+    assert targets == ["Yes , he runs", "I am", 'Say " b "', '" Hi " I said']
 
 
 def test_json_lines_with_several_or_no_corrections(read):

@@ -131,6 +131,7 @@ def test_random_damage_gives_valid_pairs_or_a_message(save, name):
     ("contents", "message"),
     [
         ([""], "is empty"),
+        (["source,target\n"], "no sentences"),
         (["Just an essay.\n"], "name the corrected file too"),
         (['[\n {"source": "a", "target": "b"}\n]\n'], "one entry a line"),
         (['{"left": "a", "right": "b"}\n'], "line 1: .*'source' and 'target'"),
