@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("--gleu", type=Path, help="JFLEG's eval/gleu.py")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--official-repeats", type=int, default=1)
-    parser.add_argument("--timeout", type=float, default=60, help="seconds for each run")
+    parser.add_argument("--timeout", type=float, default=120, help="wall seconds for each run")
     args = parser.parse_args()
 
     gold = args.corpora / "conll14" / "official-2014.combined.m2"
