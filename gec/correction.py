@@ -12,6 +12,8 @@ from gec.text.rewriting import Rewriter, Splice
 if TYPE_CHECKING:
     from gec.choosing import Choice
 
+_ANY_TYPE = "R:OTHER"
+
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
@@ -36,7 +38,7 @@ class Suggestion:
         """This edit with one of its `alternatives` in place of its replacement."""
         if replacement == self.replacement:
             return self
-        message = _message("R:OTHER", self.original, replacement)
+        message = _message(_ANY_TYPE, self.original, replacement)
         return replace(self, replacement=replacement, message=message, alternatives=())
 
 
@@ -104,7 +106,7 @@ class Locator:
         spans = passage.spans(self._text.prose, tokenized=self._tokenized) if choices else []
         made: list[Choice] = []
         for group in _groups(passage.tokens, choices):
-            if suggestion := self._suggestion(passage, spans, _joined(group)):
+            if suggestion := self._suggestion(passage, spans, group):
                 self._edits.append(suggestion)
                 made += group
         if self._text.prose is not self._text.source:
@@ -118,13 +120,14 @@ class Locator:
         return Correction(source, source, [], self._sentences).keeping(self._edits)
 
     def _suggestion(
-        self, passage: Passage, spans: Sequence[tuple[int, int]], choice: "Choice"
+        self, passage: Passage, spans: Sequence[tuple[int, int]], group: Sequence["Choice"]
     ) -> Suggestion | None:
         def splice(edit: Edit) -> Splice | None:
             found = self._rewriter.splice(passage.tokens, spans, edit)
             place = self._text.place(*found) if found else None
             return Splice(*place, found.replacement) if found and place else None
 
+        choice = _joined(group)
         if (chosen := splice(choice.edit)) is None:
             return None
         source = self._text.source
@@ -138,6 +141,8 @@ class Locator:
             for rival in map(splice, filter(passage.allows, others))
             if rival and start <= rival.start_char and rival.end_char <= end
         )
+        # A message for the type would be true of only the first of several joined edits.
+        wording = _ANY_TYPE if choice.type and len(group) > 1 else choice.type
         self._cursor.advance(source[self._cursor.offset : start])
         return Suggestion(
             start,
@@ -147,7 +152,7 @@ class Locator:
             original,
             replacement,
             choice.type,
-            _message(choice.type, original, replacement),
+            _message(wording, original, replacement),
             choice.confidence,
             tuple(rival for rival in dict.fromkeys(rivals) if rival not in (original, replacement)),
         )

@@ -18,7 +18,7 @@ from gec.cli.review import Review, wants_colour
 from gec.cli.selecting import MinConfidence, Only, Rerank, Skip, Words, selection
 from gec.documents.document import correct_documents
 from gec.documents.folders import find_sources
-from gec.documents.opening import Opener, inner_suffix
+from gec.documents.opening import Opener, inner_suffix, may_be_word
 from gec.errors import InputError
 from gec.files import STDIN
 from gec.output.formats import SUFFIXES, Format, Writer
@@ -131,7 +131,7 @@ def correct(
         writer = replace(writer, explain=partial(corrector.explain, tokenized=tokenized))
     # Classifying edits takes time, so it is left out where nobody would see the types.
     untyped = format in (Format.TEXT, Format.DIFF, Format.WORDS) and not interactive
-    maybe_word = format == Format.TEXT and not to_screen and (first.is_word or _any_word(targets))
+    maybe_word = not to_screen and any(may_be_word(source.path) for source in sources)
     corrected = run.watch(
         correct_documents(
             corrector,
@@ -154,10 +154,6 @@ def _default_format(paths: Sequence[Path], target: Path, listing: bool) -> Forma
     if suffix in SUFFIXES and suffix != inner_suffix(paths[0]):
         return SUFFIXES[suffix]
     return Format.LIST if listing else Format.TEXT
-
-
-def _any_word(targets: dict[str, Path]) -> bool:
-    return any(inner_suffix(path) not in (".txt", ".md") for path in targets.values())
 
 
 def _refuse(*rules: tuple[bool, str]) -> None:

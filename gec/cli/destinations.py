@@ -71,9 +71,9 @@ def writing(target: Path) -> Iterator[IO[bytes]]:
             raise InputError(f"{target}: cannot be written (the file is read-only)")
         stream: Any
         with writing_text(target) as stream:
-            if replaced and os.chmod in os.supports_fd:
+            if replaced and hasattr(os, "fchmod"):
                 with suppress(OSError):  # Some file systems have no permissions.
-                    os.chmod(stream.fileno(), stat.S_IMODE(target.stat().st_mode))
+                    os.fchmod(stream.fileno(), stat.S_IMODE(target.stat().st_mode))
             yield stream.buffer
     except BrokenPipeError:
         raise

@@ -38,7 +38,7 @@ def find_sources(paths: Sequence[Path], on_error: Callable[[InputError], None]) 
         top = Path(path.resolve().name if len(paths) > 1 else "")
         essays = 0
         for file in sorted(_walk(path, on_error), key=_natural_order):
-            special = file.exists() and not file.is_file()
+            special = os.path.exists(file) and not file.is_file()  # noqa: PTH110
             if inner_suffix(file) in (*READABLE, *UNREADABLE) and not special:
                 sources.setdefault(file, Source(file, top / file.relative_to(path)))
                 essays += 1

@@ -42,8 +42,9 @@ class Opener:
 
     def read(self, path: Path) -> Document:
         """Open a file, or `-` for standard input."""
+        data = _read(path)
         again = partial(_read, path) if path != STDIN and path.is_file() else None
-        return self.open(str(path), _read(path), again)
+        return self.open(str(path), data, again)
 
     def open(self, name: str, data: bytes, again: Callable[[], bytes] | None = None) -> Document:
         """Open a file's bytes. `again` reads them once more, so that they need not be kept."""
@@ -71,6 +72,17 @@ class Opener:
 def inner_suffix(path: Path) -> str:
     """The suffix that tells a file's kind: `.md` for `Essay.MD.gz`."""
     return (Path(path.stem) if path.suffix.lower() in COMPRESSED else path).suffix.lower()
+
+
+def may_be_word(path: Path) -> bool:
+    """False if a glance at the file shows that it is no Word file. A pipe allows no glance."""
+    try:
+        if path == STDIN or not path.is_file():
+            return True
+        with open_bytes(path) as stream:
+            return stream.read(len(_ZIP)) == _ZIP
+    except (OSError, InputError):
+        return False
 
 
 def _read(path: Path) -> bytes:

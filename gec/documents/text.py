@@ -15,6 +15,7 @@ from gec.files import _encoding_of, _refuse_binary, _undecodable
 SECTION_CHARS = 50_000
 MAX_TOKENIZED_LINE = 1_000_000
 _BOM = "\ufeff"
+_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _BETWEEN_SENTENCES = [
     re.compile(r"\n\r?\n|\r\r(?=[^\n])"),
     re.compile(r"""[.!?]["'”’)]?[ \t]*\r?\n(?=[A-Z])"""),
@@ -36,9 +37,9 @@ class TextDocument:
         self.name = name
         self._data = data
         self._tokenized = tokenized
-        self._encoding = _encoding_of(data, Path(name), encoding)
-        if self._encoding in ("utf-8-sig", "utf-16", "utf-32"):  # These hide the byte order mark.
-            self._encoding = _encoding_of(data, Path(name), None)
+        # Codecs that handle the byte order mark themselves would not put back the same one.
+        named = None if data.startswith(_MARKS) else encoding
+        self._encoding = _encoding_of(data, Path(name), named).removesuffix("-sig")
         try:
             start = self._open().read(SECTION_CHARS)
             _refuse_binary(start, Path(name))

@@ -28,9 +28,8 @@ _DAMAGED = (
     *(LookupError, ValueError, AttributeError, TypeError),  # From python-docx, on missing parts.
 )
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "sym": "□"}
-_UNREAD = frozenset(
-    "del moveFrom pPr rPr sdtPr drawing pict object AlternateContent rt delInstrText".split()
-)
+_UNREAD = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
+_UNREAD |= {"drawing", "pict", "object", "AlternateContent"}
 _GENERATED = f"{qn('w:sdtPr')}/{qn('w:showingPlcHdr')}", f"{qn('w:sdtPr')}/{qn('w:dataBinding')}"
 
 
