@@ -75,7 +75,7 @@ def configuration(weights: Mapping[str, float], table: str, arpa: str, order: in
     return f"""\
 # Run Moses in this folder. The phrase table's scores are, in order:
 #   {" ".join(SCORES)}
-# The weights were tuned together with these features, which Moses lacks, so tune them again:
+# The weights were fitted together with these features, which Moses lacks, so tune them again:
 {missing}
 [input-factors]
 0

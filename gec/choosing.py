@@ -15,26 +15,7 @@ from decoder.tuning import best_of
 from gec.pipeline import Lattice, Pipeline, Sentences
 
 _NEGATABLE = frozenset(
-    [
-        "do",
-        "does",
-        "did",
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "had",
-        "ca",
-        "could",
-        "wo",
-        "would",
-        "should",
-        "must",
-        "need",
-        "might",
-    ]
+    "do does did is are was were has have had ca could wo would should must need might".split()
 )
 _ALTERNATIVES = 3
 

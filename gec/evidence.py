@@ -12,20 +12,20 @@ from gec.syntax.tagset import TAGS
 
 Attributes = dict[str, np.ndarray]
 
-_NEIGHBOURS = (
+NEIGHBOURS = (
     *("edit", "group", "sort", "new", "group corpus@0", "sort corpus@0"),
     *("edit word-1", "edit word+0", "edit word-1 word+0", "edit word-2 word-1"),
     *("edit word+0 word+1", "edit lemma-1", "edit lemma+0", "edit word-2", "edit word+1"),
     *("group word-1", "group word+0", "group word-2 word-1", "group word+0 word+1"),
     *("new word-1", "new word+0", "group shape-1 shape@0", "sort shape-1 shape@0 shape+0"),
 )
-_WORD_CLASSES = (
+WORD_CLASSES = (
     *("group tag@0", "group tag-1", "group tag+0", "group tag-1 tag+0", "group tag-1 tag@0"),
     *("group tag-2 tag-1", "group tag+0 tag+1", "group tag-2 tag-1 tag@0 tag+0"),
     *("group tag-1 tag+0 tag+1 tag+2", "group word-1 tag+0", "group tag-1 word+0"),
     *("group word-2 tag-1", "group tag+0 word+1", "group label@0 tag@0", "group label-1 label+0"),
 )
-_SYNTAX = (
+SYNTAX = (
     *(f"group {cue}@0" for cue in CUES),
     *("group subject@0 auxiliary@0", "group clause_time@0 auxiliary@0", "group conjunct@0 tag@0"),
     *("group governing_tense@0 previous_tense@0 next_tense@0", "group sentence_time@0 subject@0"),
@@ -33,7 +33,7 @@ _SYNTAX = (
     *("group governor@0 noun_word@0", "group determiner@0 agreement@0", "edit determiner@0"),
 )
 
-TEMPLATES = (*_NEIGHBOURS, *_WORD_CLASSES, *_SYNTAX)
+TEMPLATES = (*NEIGHBOURS, *WORD_CLASSES, *SYNTAX)
 """In the notation of `decoder.sparse`. A model keeps the templates that it was trained with."""
 
 CATEGORIES = {

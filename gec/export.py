@@ -1,9 +1,11 @@
 """A model's decoder as the files that Moses reads."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from decoder import moses
 from decoder.phrase_table import PhraseTable
+from decoder.strings import unpack_weights
 from gec import progress
 from gec.errors import InputError
 from gec.files import replacing, writing_text
@@ -11,7 +13,7 @@ from gec.model import Model
 from gec.pipeline import Pipeline
 from lm.arpa_writer import arpa_text
 
-TABLE, ARPA, CONFIGURATION = "phrase-table", "lm.arpa", "moses.ini"
+TABLE, ARPA, TUNED, STANDALONE = "phrase-table", "lm.arpa", "moses.ini", "standalone.ini"
 
 LEFT_OUT = (
     "the reranker and its judge, the spelling, inflection, case and spacing generators, sparse and "
@@ -20,7 +22,7 @@ LEFT_OUT = (
 
 
 def export_moses(model: Model, folder: Path) -> None:
-    """Write the three files into a new or empty folder, all of them or none."""
+    """Write the files into a new or empty folder, all of them or none."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: it exists and is not an empty folder; choose another name")
     pipeline, main = Pipeline(model), model.lms["main"]
@@ -28,16 +30,23 @@ def export_moses(model: Model, folder: Path) -> None:
     lines = moses.phrase_table_lines(PhraseTable(model.parts["table"]), vocabulary)
     words = list(map(moses.escape, main.words()))
     notes = [model.info.get("terms", ""), f"Not exported: {LEFT_OUT}."]
-    files = {
+    header = [f"# {line}\n" for note in notes for line in note.splitlines()]
+    files: dict[str, Iterable[str]] = {
         TABLE: (f"{line}\n" for line in lines),
         ARPA: arpa_text(main.tables, main.counts, words, progress.report),
-        CONFIGURATION: [
-            *(f"# {line}\n" for note in notes for line in note.splitlines()),
-            moses.configuration(pipeline.weights, TABLE, ARPA, main.order),
-        ],
     }
+    for name, weights in {TUNED: pipeline.weights, STANDALONE: standalone_weights(model)}.items():
+        files[name] = [*header, moses.configuration(weights, TABLE, ARPA, main.order)]
     with replacing(folder) as spare:
         spare.mkdir()
         for name, text in files.items():
             with writing_text(spare / name) as stream:
                 stream.writelines(text)
+
+
+def standalone_weights(model: Model) -> dict[str, float]:
+    """Weights that need no sparse or neural feature: the screen's, with one language model."""
+    weights = unpack_weights(model.parts["screen"])
+    weights["edits"] += float(model.parts["screen"]["bias"][0])
+    weights["lm"] += weights.pop("learner_lm")
+    return weights

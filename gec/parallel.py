@@ -176,7 +176,9 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('--scheduler needs Dask: pip install "gec[dask]"') from error
+        raise InputError(
+            '--scheduler needs Dask; in the checkout, pip install ".[dask]"'
+        ) from error
     # The client logs a traceback for each failure that is raised here as a message.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:

@@ -57,8 +57,8 @@ def parse_lists(lines: Iterable[str]) -> Iterator[list[Entry]]:
             current, entries = sentence, []
         if sentence != current:
             raise FormatError(
-                f"line {number}: sentence {sentence} is out of turn; the numbers must start at 0"
-                " and go up by one"
+                f"line {number}: sentence {sentence!s:.20} is out of turn; the numbers must start"
+                " at 0 and go up by one"
             )
         entries.append(entry)
     if entries:

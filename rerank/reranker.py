@@ -16,7 +16,7 @@ _MAX_MARGIN = 8.0
 
 
 class Candidates(NamedTuple):
-    """N-best lists with all that is known about them: option columns, and features by hypothesis."""
+    """N-best lists with all that is known of them: option columns, and features by hypothesis."""
 
     lists: Lists
     options: Options

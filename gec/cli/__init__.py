@@ -4,7 +4,6 @@ A command's module imports its heavy dependencies inside the command, so that `-
 other commands start fast.
 """
 
-import importlib
 import logging
 import os
 import sys
@@ -12,6 +11,7 @@ import sys
 import typer
 
 from gec import progress
+from gec.cli import analyze, corpus, correct, evaluate, lm, model, nbest, rerank, serve, train
 from gec.errors import InputError
 
 app = typer.Typer(
@@ -27,15 +27,16 @@ def _root() -> None:
     pass
 
 
-for _name in ("correct", "nbest", "evaluate", "analyze", "train", "rerank", "corpus", "lm", "model"):
-    try:
-        _module = importlib.import_module(f"gec.cli.{_name}")
-    except ModuleNotFoundError:
-        continue
-    if hasattr(_module, "app"):
-        app.add_typer(_module.app, name=_name)
-    else:
-        app.command(_name)(getattr(_module, _name))
+app.command()(correct.correct)
+app.command()(nbest.nbest)
+app.command()(serve.serve)
+app.command()(evaluate.evaluate)
+app.command()(analyze.analyze)
+app.command()(train.train)
+app.add_typer(rerank.app, name="rerank")
+app.add_typer(corpus.app, name="corpus")
+app.add_typer(lm.app, name="lm")
+app.add_typer(model.app, name="model")
 
 
 def main() -> None:

@@ -41,15 +41,17 @@ def export(
     model: Name = "default",
 ) -> None:
     """Write the decoder's phrase table, language model and weights for Moses."""
-    from gec.export import ARPA, CONFIGURATION, LEFT_OUT, TABLE, export_moses
+    from gec.export import ARPA, LEFT_OUT, STANDALONE, TABLE, TUNED, export_moses
     from gec.model import Model, locate
 
     refuse_overwriting(output, [locate(model)])
     export_moses(Model.load(model), output)
     progress.clear()
     print(
-        f"Wrote {TABLE}, {ARPA} and {CONFIGURATION} in {output}.\nNot exported: {LEFT_OUT}. "
-        "Moses will correct less well than gec, and its weights need tuning again.",
+        f"Wrote {TABLE}, {ARPA}, {TUNED} and {STANDALONE} in {output}.\n"
+        f"Not exported: {LEFT_OUT}.\n"
+        f"Without those, the decoder's weights in {TUNED} make few corrections. "
+        f"Run Moses with {STANDALONE}, or tune from it.",
         file=sys.stderr,
     )
 

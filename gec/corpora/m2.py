@@ -156,7 +156,8 @@ def _parse_block(group: list[tuple[int, str]], name: str) -> Block:
 
 
 def _parse_annotation(line: str) -> tuple[int, Annotation]:
-    span, name, written, _, _, annotator = line.split("|||")
+    span, name, rest = line.split("|||", 2)
+    written, _, _, annotator = rest.rsplit("|||", 3)  # A correction may end in a bar.
     mark, start, end = span.split()
     if mark != "A" or int(start) > int(end):
         raise ValueError(span)

@@ -30,7 +30,8 @@ class Encoder:
             self._runtime = Runtime(prepared(arrays, lexicon))
         except ImportError as error:
             raise InputError(
-                f'this model needs the extra "large" ({error}); run: pip install "gec[large]"'
+                f'this model needs the extra "large" ({error}); '
+                'in the checkout, pip install ".[large]"'
             ) from error
         self._tagging = Tagging(lexicon)
         self._labels = [unpack(arrays[f"{site}.labels"]) for site in SITES]

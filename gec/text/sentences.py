@@ -20,67 +20,16 @@ _FIRST_WORD = re.compile(r"""["'“‘(\[]*(\w*)""")
 _LOOK_BACK = 60
 _SHORT_LINE = 40
 _UNFINISHED = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "to",
-        "in",
-        "on",
-        "at",
-        "for",
-        "with",
-        "from",
-        "by",
-        "about",
-        "and",
-        "or",
-        "but",
-        "that",
-        "as",
-        "than",
-        "my",
-        "your",
-        "his",
-        "their",
-        "our",
-        "is",
-        "are",
-        "was",
-        "were",
-        "because",
-        "when",
-        "if",
-    ]
+    """
+    a an the of to in on at for with from by about and or but that as than my your his their
+    our is are was were because when if
+    """.split()
 )
 _OPENERS = frozenset(
-    [
-        "The",
-        "It",
-        "He",
-        "She",
-        "They",
-        "We",
-        "I",
-        "You",
-        "This",
-        "That",
-        "These",
-        "There",
-        "But",
-        "And",
-        "However",
-        "In",
-        "So",
-        "If",
-        "When",
-        "Then",
-        "My",
-        "Also",
-        "For",
-        "As",
-    ]
+    """
+    The It He She They We I You This That These There But And However In So If When Then My
+    Also For As
+    """.split()
 )
 
 

@@ -17,14 +17,13 @@ from gec.evidence import CATEGORIES
 from gec.model import Model
 from gec.pipeline import Lattice, Pipeline
 from gec.training.job import Job
+from gec.training.lattices import Data
 from gec.training.shards import HELD_OUT, Shard
 from rerank import training
 from rerank.judge import Judge, average_judges, fit_judge
 from rerank.oracle import oracle
 from rerank.reranker import Reranker
 from rerank.training import Labelled
-
-Data = Sequence[tuple[Shard, Lattice]]
 
 _TUNING_NBEST = 20
 _BINNED = ("lm", "learner_lm", "cloze", "context", "phrase_forward", "sparse_edits", "encoder")

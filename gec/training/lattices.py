@@ -1,6 +1,6 @@
 """Options for every training sentence, each scored by models that have not seen it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -23,6 +23,9 @@ from gec.pipeline import Lattice, Pipeline
 from gec.training.job import Job
 from gec.training.shards import Shard
 from gec.training.tables import Fold
+
+Data = Sequence[tuple[Shard, Lattice]]
+Models = dict[Fold, Model]
 
 _SCREEN_SHARDS = 8
 _SCREEN_RECALL = 0.975
@@ -54,9 +57,9 @@ def cached_lattices(
 
 
 def cross_fitted(
-    job: Job, models: dict[Fold, Model], shards: Sequence[Shard], pretrained: Arrays | None
-) -> tuple[Model, list[Lattice]]:
-    """Train the screen, the context model and the sparse features. Shards come fold by fold."""
+    job: Job, models: Models, shards: Sequence[Shard], pretrained: Arrays | None
+) -> tuple[Models, Data]:
+    """Train the screen and the context model, and score the options. Shards come fold by fold."""
     recipe = job.recipe
     inputs: list[object] = [job.made_from("resources", "table", "learner-lm", "shards")]
     screen = job.arrays("screen", inputs, lambda: _fit_screen(models, shards))
@@ -68,26 +71,20 @@ def cross_fitted(
             yield from job.workers.map(work, (item for _, item in group))
 
     lattices = cached_lattices(job, "options", inputs, shards, lambda: by_fold(_screened, shards))
-
-    def training(fold: Fold) -> list[tuple[Shard, Lattice]]:
-        pairs = zip(shards, lattices, strict=True)
-        return [pair for pair in pairs if pair[0].fold not in (None, fold)]
-
+    data = list(zip(shards, lattices, strict=True))
     if pretrained is not None and recipe.context:
         lexicon, epochs = Lexicon(models[None].parts["lexicon"]), recipe.context.epochs
         learn = partial(_fine_tune, lexicon, recipe.seed)
         inputs = job.made_from("options", "pretraining")
         # Nothing is tuned on the auxiliary corpora, so one pass over them serves every fold.
-        if auxiliary := [pair for pair in training(None) if pair[0].style]:
+        if auxiliary := [pair for pair in training_part(data, None) if pair[0].style]:
             pretrained = job.arrays("auxiliary", inputs, partial(learn, pretrained, auxiliary, 1))
         for fold, model in models.items():
-            main = [pair for pair in training(fold) if not pair[0].style]
+            main = [pair for pair in training_part(data, fold) if not pair[0].style]
             build = partial(learn, pretrained, main, epochs)
             weights = job.arrays("context", [inputs, epochs, fold], build)
             models[fold] = model.with_parts(context=quantize(weights))
-    dense = list(FEATURES)
     if "context" in models[None].parts:
-        dense += CONTEXT_COLUMNS
 
         def described() -> Arrays:
             scored = progress.track(by_fold(_context_columns, lattices), "Reading", len(shards))
@@ -97,20 +94,52 @@ def cross_fitted(
         for number, lattice in enumerate(lattices):
             values = np.array(columns[str(number)].T)
             lattice.options.columns |= dict(zip(CONTEXT_COLUMNS, values, strict=True))
+    return models, data
+
+
+def weighed(job: Job, models: Models, data: Data) -> tuple[Model, Data]:
+    """Train the sparse features. Return the model for no fold, and the options still in play."""
+    models, dense, seed = dict(models), dense_features(models[None]), job.recipe.seed
     for fold in progress.track(list(models), "Learning sparse features"):
-        inputs = [job.made_from("options", "context-scores"), TEMPLATES, recipe.seed, fold]
-        build = partial(_fit_sparse, training(fold), dense, recipe.seed)
+        inputs = [job.made_from("options", "context-scores"), TEMPLATES, seed, fold]
+        build = partial(fit_sparse, training_part(data, fold), dense, TEMPLATES, seed)
         models[fold] = models[fold].with_parts(sparse=job.arrays("sparse", inputs, build))
-    weighed = cached_lattices(
+    shards = [shard for shard, _ in data]
+    lattices = cached_lattices(
         job,
         "lattices",
         job.made_from("sparse"),
         shards,
-        lambda: (
-            Pipeline(models[s.fold]).weighed(x) for s, x in zip(shards, lattices, strict=True)
-        ),
+        lambda: (Pipeline(models[shard.fold]).weighed(lattice) for shard, lattice in data),
     )
-    return models[None], weighed
+    return models[None], list(zip(shards, lattices, strict=True))
+
+
+def training_part(data: Data, fold: Fold) -> Data:
+    """What the model for `fold` may learn from."""
+    return [pair for pair in data if pair[0].fold not in (None, fold)]
+
+
+def dense_features(model: Model) -> list[str]:
+    """The columns that are weighed beside the sparse features."""
+    return [*FEATURES, *CONTEXT_COLUMNS] if "context" in model.parts else list(FEATURES)
+
+
+def fit_sparse(data: Data, dense: Sequence[str], templates: Sequence[str], seed: int) -> Arrays:
+    """The part `sparse`: weights for the `dense` columns and the features of `templates`."""
+
+    def example(lattice: Lattice) -> sparse.Example:
+        _, options, attributes = lattice
+        crossed = sparse.cross(templates, options, attributes)
+        return sparse.Example(crossed, options.matrix(dense), options.columns["correct"])
+
+    table, weights, bias = sparse.fit([partial(example, lattice) for _, lattice in data], seed)
+    return {
+        **pack_weights(dict(zip(dense, weights, strict=True))),
+        "bias": np.array([bias]),
+        "templates": pack(templates),
+        "table": table,
+    }
 
 
 def _screened(pipeline: Pipeline, shard: Shard) -> Lattice:
@@ -123,7 +152,7 @@ def _context_columns(pipeline: Pipeline, lattice: Lattice) -> np.ndarray:
     return pipeline.in_context(lattice).options.matrix(CONTEXT_COLUMNS)
 
 
-def _fit_screen(models: Mapping[Fold, Model], shards: Sequence[Shard]) -> Arrays:
+def _fit_screen(models: Models, shards: Sequence[Shard]) -> Arrays:
     from sklearn.linear_model import LogisticRegression
 
     counted = [shard for shard in shards if shard.counted]
@@ -150,9 +179,7 @@ def _fit_screen(models: Mapping[Fold, Model], shards: Sequence[Shard]) -> Arrays
     }
 
 
-def _fine_tune(
-    lexicon: Lexicon, seed: int, weights: Arrays, data: Sequence[tuple[Shard, Lattice]], epochs: int
-) -> Arrays:
+def _fine_tune(lexicon: Lexicon, seed: int, weights: Arrays, data: Data, epochs: int) -> Arrays:
     from gec.context.finetuning import Lesson, fine_tune
 
     lessons = []
@@ -163,21 +190,6 @@ def _fine_tune(
                 wrong[origin + start : origin + max(end, start + 1)] = True
         lessons.append(Lesson(batch, options, wrong, shard.style))
     return fine_tune(weights, lessons, lexicon, epochs=epochs, seed=seed)
-
-
-def _fit_sparse(data: Sequence[tuple[Shard, Lattice]], dense: Sequence[str], seed: int) -> Arrays:
-    def example(lattice: Lattice) -> sparse.Example:
-        _, options, attributes = lattice
-        crossed = sparse.cross(TEMPLATES, options, attributes)
-        return sparse.Example(crossed, options.matrix(dense), options.columns["correct"])
-
-    table, weights, bias = sparse.fit([partial(example, lattice) for _, lattice in data], seed)
-    return {
-        **pack_weights(dict(zip(dense, weights, strict=True))),
-        "bias": np.array([bias]),
-        "templates": pack(TEMPLATES),
-        "table": table,
-    }
 
 
 def _save(path: Path, lattice: Lattice) -> None:

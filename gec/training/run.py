@@ -13,7 +13,7 @@ from gec.evidence import CATEGORIES
 from gec.model import Model
 from gec.training.fitting import train_judge, train_reranker, tune_decoder
 from gec.training.job import Job
-from gec.training.lattices import cross_fitted
+from gec.training.lattices import Data, Models, cross_fitted, weighed
 from gec.training.resources import pretrained_context, resources, tokenized_texts
 from gec.training.shards import SHARD_SENTENCES, Shard, plain_shards, read_shards
 from gec.training.tables import fold_models
@@ -25,7 +25,11 @@ def train(job: Job) -> Model:
     import sklearn.linear_model  # noqa: F401  (its BLAS must be loaded before it can be limited)
 
     with threadpool_limits(1):  # With more threads, the order of sums depends on the machine.
-        model = add_encoder(job) if job.recipe.encoder else _train_corrector(job)
+        if job.recipe.encoder:
+            model = add_encoder(job)
+        else:
+            model, data = judged_lattices(job, *scored_lattices(job))
+            model = train_reranker(job, model, "judge", data)
     recipe = job.recipe
     info = {
         "name": recipe.name,
@@ -36,7 +40,8 @@ def train(job: Job) -> Model:
     return replace(model, info=info | dict(model.info))
 
 
-def _train_corrector(job: Job) -> Model:
+def scored_lattices(job: Job) -> tuple[Models, Data]:
+    """The stages that end with the dense features of every option."""
     recipe = job.recipe
     shards = read_shards(job)
     texts = tokenized_texts(job)
@@ -45,16 +50,20 @@ def _train_corrector(job: Job) -> Model:
     pretrained = pretrained_context(job, texts, lexicon) if recipe.context else None
     models = fold_models(job, model, shards)
     shards = _to_decode(job, [*shards, *plain_shards(job, texts, shards, lexicon)])
-    model, lattices = cross_fitted(job, models, shards, pretrained)
-    data = [pair for pair in zip(shards, lattices, strict=True) if pair[0].style == 0]
+    return cross_fitted(job, models, shards, pretrained)
+
+
+def judged_lattices(job: Job, models: Models, scored: Data) -> tuple[Model, Data]:
+    """The stages from there to the reranker: sparse features, the decoder and the judge."""
+    model, data = weighed(job, models, scored)
+    data = [pair for pair in data if pair[0].style == 0]
     tuning = [pair for pair in data if pair[0].tunes]
     initial = unpack_weights(model.parts["sparse"]) | {"sparse_edits": 1.0}
     initial["edits"] += float(model.parts["sparse"]["bias"][0]) + 0.5
     model = tune_decoder(job, model, initial, tuning)
-    columns = lattices[0].options.columns
+    columns = data[0][1].options.columns
     numeric = sorted(name for name, values in columns.items() if values.dtype == np.float32)
-    model = model.with_parts(judge=train_judge(job, "judge", data, numeric, list(CATEGORIES)))
-    return train_reranker(job, model, "judge", data)
+    return model.with_parts(judge=train_judge(job, "judge", data, numeric, list(CATEGORIES))), data
 
 
 def _to_decode(job: Job, shards: Sequence[Shard]) -> list[Shard]:

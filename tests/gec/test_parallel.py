@@ -145,7 +145,7 @@ def test_jobs_must_be_positive():
 
 def test_without_dask_the_install_command_is_given(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"gec\[dask\]"):
+    with pytest.raises(InputError, match=r'install ".\[dask\]"'):
         list(Workers(scheduler="unused").map(abs, [1, 2]))
 
 

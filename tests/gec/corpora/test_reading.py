@@ -106,17 +106,12 @@ def test_a_stray_byte_costs_a_dump_one_sentence(read):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_random_damage_gives_valid_pairs_or_a_message(save, name):
+def test_random_damage_gives_valid_pairs_or_a_message(save, name, damaged, fuzz_rounds):
     rng = random.Random(name)
     readable = 0
-    for _ in range(150):
-        text = FILES[name]
-        for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(text))
-            piece = rng.choice(["", "", "9", "-", "\n", "\t", '"', "[", "<", "null", " ", "|||"])
-            text = text[:at] + piece + text[at + rng.randrange(4) :]
+    for _ in range(fuzz_rounds):
         try:
-            pairs = list(read_pairs(save(text)))
+            pairs = list(read_pairs(save(damaged(FILES[name], rng))))
         except InputError:
             continue
         readable += 1

@@ -100,7 +100,7 @@ def test_a_cache_that_cannot_be_written_is_named(arrays, lexicon, cache):
 
 def test_without_the_extra_it_says_what_to_install(arrays, lexicon, cache, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"gec\[large\]"):
+    with pytest.raises(InputError, match=r'install ".\[large\]"'):
         Encoder(arrays, lexicon)
 
 

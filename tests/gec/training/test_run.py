@@ -71,7 +71,8 @@ def test_a_killed_run_harms_no_model_and_resumes(toy_model, toy_data, run_gec, t
 
 def test_the_context_model_trains_and_scores_options(train_toy, tmp_path):
     pytest.importorskip("torch", reason="needs the extra `train`")
-    more = "correct_sentences = 5\nsynthetic_sentences = 9\n[context]\nembedding = 8\nhidden = 8\nhead = 8"
+    more = "correct_sentences = 5\nsynthetic_sentences = 9\n"
+    more += "[context]\nembedding = 8\nhidden = 8\nhead = 8"
     train_toy(tmp_path / "cache", more).save(tmp_path / "model")
     (found,) = Corrector.load(tmp_path / "model").nbest([[*WRONG[:-1].split(), "."]])
     assert " ".join(found.choice.tokens) == RIGHT.replace(".", " .")

@@ -1,10 +1,9 @@
 """Train the parser on nine tenths of a treebank and score it on the rest, clean and with errors."""
 
-import argparse
 import time
 import zlib
+from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -42,10 +41,8 @@ def accuracy(parser: Parser, trees: Sequence[Tree]) -> str:
     )
 
 
-def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("treebank", type=Path)
-    trees = read_treebank(arguments.parse_args().treebank)
+def run(args: Namespace) -> None:
+    trees = read_treebank(args.corpora / "treebank" / "en_ewt.conllu.xz")
     seen, held_out = split(trees)
     began = time.process_time()
     parser = train_on(seen, seed=1)
@@ -58,7 +55,3 @@ def main() -> None:
     began = time.process_time()
     tokens = len(parser.parse(sentences).tags)
     print(f"parsing: {tokens / (time.process_time() - began):,.0f} tokens a CPU second")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,103 @@
+"""Our search beside moses2, both with the phrase table, language model and weights that we export.
+
+Neither side's time includes loading. Both get only the phrases that fit in one of our options.
+"""
+
+import html
+import time
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+import lm
+from benchmarks.measuring import measure, show
+from decoder import moses
+from decoder.batch import MAX_WORDS, Batch, Options, expand, number_phrases, phrase_keys
+from decoder.edits import apply_edits
+from decoder.search import search
+from gec.corpora.m2 import read_blocks
+from gec.export import STANDALONE, TABLE, export_moses, standalone_weights
+from gec.model import Model
+from gec.parallel import batched
+from gec.pipeline import Lattice
+
+_STACK = _NBEST = 10
+_BATCH_SENTENCES = 1_000
+
+
+class Decoder:
+    """Cuts the table at `path` down to short phrases, and decodes with it."""
+
+    def __init__(self, path: Path, model: lm.Model, weights: Mapping[str, float]) -> None:
+        rows = [line.split(" ||| ") for line in path.read_text("utf-8").splitlines()]
+        rows = [row for row in rows if max(row[0].count(" "), row[1].count(" ")) < MAX_WORDS]
+        path.write_text("".join(" ||| ".join(row) + "\n" for row in rows), "utf-8")
+        rows = [row for row in rows if row[0] != row[1]]
+        words = Batch([])
+        source, target = (
+            number_phrases(words, (html.unescape(row[side]).split() for row in rows))
+            for side in (0, 1)
+        )
+        scores = np.log(np.array([row[2].split() for row in rows], float))
+        scores = scores @ [weights[name] for name in moses.SCORES]
+        scores += weights["word_penalty"] * (np.sign(target) - np.sign(source)).sum(1)
+        keys = phrase_keys(words.hashes, source)
+        order = keys.argsort()
+        self._keys, self._targets, self._scores = keys[order], target[order], scores[order]
+        self._words, self._model = words.words, model
+        self._weights = {"lm": weights["lm"], "table": 1.0}
+
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """The best distinct strings for each sentence."""
+        found = []
+        for part in batched(sentences, _BATCH_SENTENCES):
+            batch = Batch(part)
+            options = self._options(batch)
+            lists = search(self._model, batch, options, self._weights, _NBEST, _STACK)
+            edits = Lattice(batch, options, {}).edits(lists)
+            for source, first, last in zip(part, lists.starts, lists.starts[1:], strict=False):
+                listed = edits[first:last][:_NBEST]
+                found.append([" ".join(apply_edits(source, each)) for each in listed])
+        return found
+
+    def _options(self, batch: Batch) -> Options:
+        start, end = batch.spans()
+        keys = phrase_keys(batch.hashes, batch.phrases(start, end))
+        span, row = expand(self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
+        used = np.flatnonzero(np.bincount(self._targets[row].ravel(), minlength=1))
+        numbers = np.zeros(len(self._words), np.int64)
+        numbers[used] = batch.number(self._words[word] for word in used.tolist())
+        columns = {"table": self._scores[row]}
+        return Options(start[span], end[span], numbers[self._targets[row]], columns)
+
+
+def run(args: Namespace) -> None:
+    model, folder = Model.load("default"), args.scratch / "export"
+    export_moses(model, folder)
+    decode = Decoder(folder / TABLE, model.lms["main"], standalone_weights(model))
+    blocks = read_blocks(args.corpora / "fce" / "m2" / "fce.dev.rebuilt.m2")
+    sentences = [block.source for block in blocks]
+    tokens = sum(map(len, sentences))
+    decode(sentences[:10])
+    began = time.process_time()
+    lists = decode(sentences)
+    ours = time.process_time() - began
+    show("gec", f"{tokens / ours:,.0f} tokens/CPU s, {np.mean(list(map(len, lists))):.1f} a list")
+    if not args.moses2:
+        return
+    # Like ours, it is to try every phrase and to copy unknown words for free.
+    settings = (folder / STANDALONE).read_text("utf-8").replace("Penalty0= 1\n", "Penalty0= 0\n")
+    (folder / STANDALONE).write_text(settings.replace(" num-f", " table-limit=0 num-f"), "utf-8")
+    source, output = folder / "source", folder / "output"
+    source.write_text("".join(moses.escape(" ".join(s)) + "\n" for s in sentences), "utf-8")
+    command = args.moses2, "-f", STANDALONE, "-stack", _STACK, "-threads", 1
+    listing = "-n-best-list", "lists", _NBEST, "distinct"
+    loading = measure(*command, cwd=folder)
+    theirs = measure(*command, *listing, source=source, output=output, cwd=folder).cpu - loading.cpu
+    listed = len((folder / "lists").read_bytes().splitlines()) / len(sentences)
+    show("moses2", f"{tokens / theirs:,.0f} tokens/CPU s, {listed:.1f} a list")
+    firsts = zip(lists, output.read_text("utf-8").splitlines(), strict=True)
+    same = np.mean([found[0] == html.unescape(line.strip()) for found, line in firsts])
+    show("  against ours", f"{theirs / ours:.1f} times our time; {same:.1%} of first choices agree")
