@@ -1,11 +1,14 @@
 """Counts by hashed key, in four bytes each."""
 
 import numpy as np
-from numba import njit
+
+from lm.jit import compiled
+from lm.prefetch import prefetch
 
 _CODE_BITS = 10
 _CHECK_MASK = (1 << 32 - _CODE_BITS) - 1
 _LOAD = 0.7
+_AHEAD = 16
 # Counts are exact up to 511, and within 2% above.
 _COUNTS = np.append(np.arange(512), 512 * 1.02 ** np.arange(512)).astype(np.float32)
 
@@ -29,11 +32,13 @@ def look_up(cells: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return _COUNTS[_codes(cells, keys)]
 
 
-@njit(cache=True)
+@compiled
 def _codes(cells: np.ndarray, keys: np.ndarray) -> np.ndarray:
     codes = np.zeros(len(keys), np.int64)
     size = np.int64(cells[-1])
     for i in range(len(keys)):
+        if i + _AHEAD < len(keys):
+            prefetch(cells, ((keys[i + _AHEAD] >> 31) * size >> 31) * 32)
         place = (keys[i] >> 31) * size >> 31
         while cells[place]:
             if cells[place] >> _CODE_BITS == keys[i] & _CHECK_MASK:

@@ -4,7 +4,8 @@ import zlib
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit
+
+from lm.jit import compiled
 
 _MASK = (1 << 31) - 1
 
@@ -20,7 +21,7 @@ def word_hashes(words: Iterable[str]) -> np.ndarray:
     return np.fromiter(map(word_hash, words), np.int64)
 
 
-@njit(cache=True)
+@compiled
 def mix(key: int, value: int) -> int:
     """Fold `value` into `key`, giving 62 bits. It works on int64 arrays too.
 

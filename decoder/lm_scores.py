@@ -1,10 +1,10 @@
 """What one option, taken alone, does to a sentence's language model score."""
 
 import numpy as np
-from numba import njit
 
 import lm
 from decoder.batch import Batch, Options
+from lm.jit import compiled
 from lm.query import score
 
 
@@ -29,7 +29,7 @@ def lm_changes(model: lm.Model, batch: Batch, options: Options) -> tuple[np.ndar
     )
 
 
-@njit(cache=True)
+@compiled
 def _changes(
     tables: np.ndarray,
     begin: int,

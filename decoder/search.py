@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 import lm
 from decoder.batch import MAX_WORDS, Batch, Options, expand
 from decoder.hashing import mix
 from decoder.lm_scores import word_ids
+from lm.jit import compiled
 from lm.query import score
 
 BEAM = 12
@@ -99,7 +99,7 @@ def search(
     )
 
 
-@njit(cache=True)
+@compiled
 def _search(
     tables: np.ndarray,
     begin: int,

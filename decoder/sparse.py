@@ -10,10 +10,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from decoder.batch import Options
 from decoder.hashing import mix, word_hash
+from lm.jit import compiled
 
 _ATTRIBUTE = re.compile(r"(\w+)([-@+])(\d)")
 _BITS = 21
@@ -95,13 +95,13 @@ def fit(
     return quantised, weights, float(dense[-1, 0] - weights @ mean)
 
 
-@njit(cache=True)
+@compiled
 def _slot(description: int, at_start: int, at_end: int) -> int:
     key = np.int64(description ^ at_start) + np.int64(at_end)
     return key * 0x5BD1E995 >> 24 & (1 << _BITS) - 1
 
 
-@njit(cache=True)
+@compiled
 def _add_up(
     weights: np.ndarray,
     descriptions: np.ndarray,
@@ -121,7 +121,7 @@ def _add_up(
     return totals
 
 
-@njit(cache=True)
+@compiled
 def _learn(
     sparse: np.ndarray,
     dense: np.ndarray,

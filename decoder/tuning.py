@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from lm.jit import compiled
 
 _SMOOTHING = 151
 _RANDOM_DIRECTIONS = 8
@@ -139,7 +140,7 @@ def _optimise(
     return weights
 
 
-@njit(cache=True)
+@compiled
 def _envelopes(
     starts: np.ndarray, scores: np.ndarray, slopes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

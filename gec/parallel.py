@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import signal
 import tempfile
 import threading
 import uuid
@@ -124,12 +125,21 @@ def _local(pickled: bytes, processes: int) -> Iterator[_Pool]:
     """Use joblib's executor: `joblib.Parallel` would run ahead of a slow consumer without bound."""
     from joblib.externals.loky import get_reusable_executor
 
-    executor = get_reusable_executor(processes, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
+    executor = get_reusable_executor(
+        processes,
+        timeout=_IDLE_SECONDS,
+        env=_ONE_THREAD,
+        initializer=signal.signal,  # Ctrl-C is for the parent to handle.
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
     with tempfile.TemporaryDirectory(prefix="gec-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "function")
         path.write_bytes(pickled)
         try:
             yield _Pool(processes, partial(executor.submit, _run, path), lambda f: f.result())
+        except KeyboardInterrupt:
+            executor.shutdown(kill_workers=True)
+            raise
         except BrokenExecutor as error:
             raise InputError(
                 "a worker process died, most likely for lack of memory; try fewer --jobs"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numba import njit
 
 from lm import query
+from lm.jit import compiled
 from lm.progress import Progress
 from lm.vocabulary import FIRST_WORD, MARKERS
 
@@ -48,7 +48,7 @@ def arpa_text(
     yield "\n\\end\\\n"
 
 
-@njit(cache=True)
+@compiled
 def _unpack(
     tables: np.ndarray, order: int, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

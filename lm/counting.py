@@ -5,9 +5,9 @@ them out by that word. The result is the occurrences of all n-grams, again in so
 """
 
 import numpy as np
-from numba import njit
 
 from lm.corpus import Corpus
+from lm.jit import compiled
 from lm.ngrams import Level, unigrams
 from lm.progress import Progress
 from lm.vocabulary import BEGIN, END
@@ -44,7 +44,7 @@ def count_ngrams(
     return levels, sources
 
 
-@njit(cache=True)
+@compiled
 def _sort_by_word(tokens: np.ndarray, cursors: np.ndarray) -> np.ndarray:
     positions = np.empty(len(tokens), np.int32)
     for at, word in enumerate(tokens):
@@ -53,7 +53,7 @@ def _sort_by_word(tokens: np.ndarray, cursors: np.ndarray) -> np.ndarray:
     return positions
 
 
-@njit(cache=True)
+@compiled
 def _extend_left(
     tokens: np.ndarray, positions: np.ndarray, counts: np.ndarray, cursors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +74,7 @@ def _extend_left(
     return extended, suffixes
 
 
-@njit(cache=True)
+@compiled
 def _group(
     positions: np.ndarray, suffixes: np.ndarray, starts: np.ndarray, ends: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -96,7 +96,7 @@ def _group(
     return first, suffix, count
 
 
-@njit(cache=True)
+@compiled
 def _contexts(
     first: np.ndarray,
     suffix: np.ndarray,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
 from lm.counting import opening_rows
+from lm.jit import compiled
 from lm.ngrams import Level, absent, run_end
 from lm.smoothing import Rule, Smoother
 from lm.vocabulary import BEGIN
@@ -37,7 +37,7 @@ def adjust_counts(levels: list[Level], smoother: Smoother) -> list[Level]:
     return adjusted
 
 
-@njit(cache=True)
+@compiled
 def _continue(
     suffix: np.ndarray,
     count: np.ndarray,
@@ -90,7 +90,7 @@ def smooth(
     return prob, backoff
 
 
-@njit(cache=True)
+@compiled
 def _smooth(
     context: np.ndarray,
     count: np.ndarray,

@@ -1,14 +1,43 @@
-"""How the hot loops are compiled.
+"""How the hot loops of every package are compiled and cached.
 
-Functions that allocate nothing go without Numba's reference counting. It would otherwise cost an
-atomic operation for each array in each call, which is more than some of them do in all.
+`kernel` and `inline` are for functions that allocate nothing. They go without Numba's reference
+counting, which costs an atomic operation for each array in each call.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from numba import njit
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
-_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False}
+_LAST_TESTED_NUMBA = (0, 68)
 
-kernel = njit(**_OPTIONS)
-inline = njit(**_OPTIONS, forceinline=True)
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first loading the compiler, which takes a third of a short run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def _compiler(**options: bool) -> Callable[[Callable[..., Any]], Any]:
+    def decorate(function: Callable[..., Any]) -> Any:
+        dispatcher: Any = numba.njit(**options)(function)  # type: ignore[call-overload]
+        if dispatcher is not function:  # With the JIT off, it is.
+            with suppress(RuntimeError):  # No folder can be written, so every run compiles.
+                if numba.version_info.short <= _LAST_TESTED_NUMBA:
+                    dispatcher._cache = _QuickCache(function)
+                else:
+                    dispatcher.enable_caching()
+        return dispatcher
+
+    return decorate
+
+
+compiled = _compiler()
+kernel = _compiler(_nrt=False)
+inline = _compiler(_nrt=False, forceinline=True)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, fields
 
 import numpy as np
-from numba import njit
 
-from lm.jit import inline
+from lm.jit import compiled, inline
 
 
 def absent(dtype: type) -> np.ndarray:
@@ -66,7 +65,7 @@ def locate(levels: list[Level], tokens: np.ndarray) -> list[tuple[np.ndarray, np
     return found
 
 
-@njit(cache=True)
+@compiled
 def find_rows(
     context: np.ndarray, word: np.ndarray, contexts: np.ndarray, words: np.ndarray
 ) -> np.ndarray:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
 from lm import query
 from lm.errors import LmError
-from lm.jit import inline
+from lm.jit import compiled, inline
 from lm.ngrams import Level
 from lm.progress import Progress
 from lm.query import BLOCK, HEADER, bucket_of, field
@@ -142,7 +141,7 @@ def _fill_buckets(
     return ranks, contexts, end
 
 
-@njit(cache=True)
+@compiled
 def _deal(
     contexts: np.ndarray, words: np.ndarray, flags: np.ndarray, buckets: int, bounds: np.ndarray
 ) -> np.ndarray:
@@ -162,7 +161,7 @@ def _deal(
     return ranks
 
 
-@njit(cache=True)
+@compiled
 def _number_rows(
     buckets: np.ndarray, ranks: np.ndarray, flags: np.ndarray, bounds: np.ndarray
 ) -> None:
@@ -181,7 +180,7 @@ def _put(tables: np.ndarray, bit: int, value: int) -> None:
     tables[(bit >> 5) + 1] |= shifted >> 32
 
 
-@njit(cache=True)
+@compiled
 def _write_directory(tables: np.ndarray, order: int, bounds: np.ndarray) -> None:
     entry_bits = field(tables, order, query.ENTRY_COUNT_BITS)
     width = entry_bits + field(tables, order, query.CONTEXT_COUNT_BITS)
@@ -220,7 +219,7 @@ def _write(
         _put_records(tables, start, width, width - bits, places[part], keys[part], codes)
 
 
-@njit(cache=True)
+@compiled
 def _put_records(
     tables: np.ndarray,
     start: int,

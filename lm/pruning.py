@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
 from lm.estimation import smooth
+from lm.jit import compiled
 from lm.ngrams import Level, absent, run_end
 from lm.packing import packed_bytes
 from lm.smoothing import TYPICAL_RULE
@@ -51,7 +51,7 @@ def usefulness(levels: list[Level]) -> list[np.ndarray]:
     return ratings
 
 
-@njit(cache=True)
+@compiled
 def _rate(
     context: np.ndarray,
     count: np.ndarray,

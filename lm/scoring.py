@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from lm import query
 from lm.errors import LmError
-from lm.jit import kernel
+from lm.jit import compiled, kernel
 from lm.prefetch import prefetch
 from lm.query import LOG_ZERO
 from lm.vocabulary import BEGIN, END, UNKNOWN, batches
@@ -79,7 +78,7 @@ def _with_infinities(logprobs: np.ndarray) -> np.ndarray:
     return np.where(logprobs > LOG_ZERO, logprobs, -math.inf)
 
 
-@njit(cache=True)
+@compiled
 def score_all(
     tables: np.ndarray, top_order: int, tokens: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

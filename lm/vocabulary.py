@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from lm.errors import LmError
-from lm.jit import inline, kernel
+from lm.jit import compiled, inline, kernel
 from lm.prefetch import prefetch
 
 UNKNOWN, BEGIN, END = 0, 1, 2
@@ -155,7 +154,7 @@ def _probe(
     return UNKNOWN, slot
 
 
-@njit(cache=True)
+@compiled
 def _index(text: np.ndarray, offsets: np.ndarray, size: int, capacity: int) -> np.ndarray:
     slots = np.zeros(capacity, np.uint32)
     for word in range(FIRST_WORD, size):
@@ -164,7 +163,7 @@ def _index(text: np.ndarray, offsets: np.ndarray, size: int, capacity: int) -> n
     return slots
 
 
-@njit(cache=True)
+@compiled
 def _look_up(
     text: np.ndarray, offsets: np.ndarray, slots: np.ndarray, data: np.ndarray, bounds: np.ndarray
 ) -> np.ndarray:
@@ -184,7 +183,7 @@ def _head(data: np.ndarray, start: int, length: int) -> int:
     return value & (1 << 8 * min(max(length, 0), 7)) - 1
 
 
-@njit(cache=True)
+@compiled
 def _split(
     text: np.ndarray, offsets: np.ndarray, slots: np.ndarray, data: np.ndarray, lines: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -254,7 +253,7 @@ def _is_short_word(
     )
 
 
-@njit(cache=True)
+@compiled
 def _add(
     text: np.ndarray,
     offsets: np.ndarray,

@@ -7,8 +7,8 @@ weight is the mean over its occurrences.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from lm.jit import compiled
 from lm.ngrams import Level, locate
 from lm.smoothing import TYPICAL_RULE
 from lm.vocabulary import BEGIN
@@ -105,7 +105,7 @@ def _loss(
     return loss, gradient * weights + 2 * _PRIOR * log_weights
 
 
-@njit(cache=True)
+@compiled
 def _tally(
     context: np.ndarray,
     count: np.ndarray,
@@ -136,7 +136,7 @@ def _tally(
                 own[j, source[at]] += 1 - lost
 
 
-@njit(cache=True)
+@compiled
 def _mean_weights(count: np.ndarray, source: np.ndarray, weights: np.ndarray) -> np.ndarray:
     means = np.empty(len(count), np.float32)
     at = 0

@@ -7,10 +7,10 @@ linear model cannot: how measurements interact, rival edits, and how faulty the 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numba import njit
 
 from decoder.batch import Batch, Options
 from decoder.strings import pack, unpack
+from lm.jit import compiled
 
 SURROUNDINGS = ("rival", "adjacent", "nearby", "sentence_errors", "sentence_length", "place")
 _HIDDEN = 64
@@ -135,7 +135,7 @@ def _one_hot_rows(options: Options, names: Sequence[str], sizes: np.ndarray) -> 
     return codes % sizes + np.cumsum(sizes) - sizes
 
 
-@njit(cache=True)
+@compiled
 def _hidden(
     numbers: np.ndarray, rows: np.ndarray, weights: np.ndarray, bias: np.ndarray
 ) -> np.ndarray:
@@ -156,7 +156,7 @@ def _hidden(
     return hidden
 
 
-@njit(cache=True)
+@compiled
 def _strongest_near(
     start: np.ndarray, end: np.ndarray, sentence: np.ndarray, logits: np.ndarray
 ) -> np.ndarray:

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numba import njit
+
+from lm.jit import compiled
 
 _PERCEPTRON_EPOCHS = 5
 _PERCEPTRON_RATE = 0.0005
@@ -75,7 +76,7 @@ def _scales(rows: Any) -> np.ndarray:
     return 1 / np.where(sizes > _NOISE, sizes, 1)
 
 
-@njit(cache=True)
+@compiled
 def _averaged(
     pointers: np.ndarray,
     columns: np.ndarray,

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from gec.cli import app
+from gec.cli import create_app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "gec/models/README.md"]
@@ -48,7 +48,7 @@ def test_examples_print_what_they_show(page, tmp_path):
 @every_page
 def test_commands_use_options_that_exist(page):
     for line in re.findall(r"(?m)(?:^|&& |\| )gec ([^|&>\n]*)", "".join(blocks(page, "sh"))):
-        command, arguments = typer.main.get_command(app), shlex.split(line, comments=True)
+        command, arguments = typer.main.get_command(create_app()), shlex.split(line, comments=True)
         while hasattr(command, "commands"):
             command = command.commands[arguments.pop(0)]
         assert command.make_context("gec", arguments).args == []

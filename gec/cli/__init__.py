@@ -1,56 +1,61 @@
 """The command line. All printing and every exit happens in this package.
 
-A command's module imports its heavy dependencies inside the command, so that `--help` and the
-other commands start fast.
+Each command is a module of its own name. It imports its heavy dependencies inside the command,
+so that `--help` starts fast.
 """
 
+import gc
 import logging
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 
 import typer
 
 from gec import progress
-from gec.cli import analyze, corpus, correct, evaluate, lm, model, nbest, rerank, serve, train
 from gec.errors import InputError
 
-app = typer.Typer(
-    help="Correct learner English offline, and train and evaluate correctors.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+_COMMANDS = "correct nbest serve evaluate analyze train rerank corpus lm model".split()
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Python's 700 spends a tenth of start-up collecting.
 
 
-@app.callback()
-def _root() -> None:
-    pass
-
-
-app.command()(correct.correct)
-app.command()(nbest.nbest)
-app.command()(serve.serve)
-app.command()(evaluate.evaluate)
-app.command()(analyze.analyze)
-app.command()(train.train)
-app.add_typer(rerank.app, name="rerank")
-app.add_typer(corpus.app, name="corpus")
-app.add_typer(lm.app, name="lm")
-app.add_typer(model.app, name="model")
+def create_app(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
+    """The application with these commands."""
+    app = typer.Typer(
+        help="Correct learner English offline, and train and evaluate correctors.",
+        callback=lambda: None,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name in commands:
+        module = import_module(f"gec.cli.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, name))
+    return app
 
 
 def main() -> None:
     """Run a command. Bad input ends in a one-line message and exit status 2."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(format="gec: %(message)s")
+    named = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
         with progress.showing():
-            app(prog_name="gec")
+            create_app(named or _COMMANDS)(prog_name="gec")
+    except KeyboardInterrupt:
+        sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except InputError as error:
         _fail(str(error))
+    finally:
+        gc.freeze()  # Spares the interpreter a last collection on its way out.
 
 
 def _fail(message: str) -> None:

@@ -1,6 +1,5 @@
 """`gec evaluate`: score a system's output."""
 
-import gc
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -84,9 +83,6 @@ def evaluate(
     if (source or ref) if gold else not (source and ref):
         raise InputError("give either --gold, or --source with one --ref or more")
     settings.check()
-    # Scoring makes many small objects and no cycles: collecting often would only slow it down.
-    gc.freeze()
-    gc.set_threshold(100_000)
     paths = [hypothesis, compare] if compare else [hypothesis]
     report = evaluate_files(
         paths,

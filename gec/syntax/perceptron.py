@@ -9,10 +9,10 @@ the last offset has room.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from decoder.hashing import mix, word_hash
 from gec.syntax.nodes import FIELDS
+from lm.jit import compiled
 
 SCRATCH = 256  # room for any classifier's tokens, cells, features or classes
 _MARGIN = 30
@@ -71,7 +71,7 @@ def compile_templates(name: str, tokens: str, features: str) -> Templates:
     return Templates(*(np.array(part, np.uint64) for part in (list(links), list(cells), rows)))
 
 
-@njit(cache=True)
+@compiled
 def score(
     weights: np.ndarray,
     templates: Templates,
@@ -113,7 +113,7 @@ def score(
             scores[choice] += weights[start + np.uint64(choice)]
 
 
-@njit(cache=True)
+@compiled
 def best(scratch: np.ndarray, allowed: int) -> int:
     """The top-scoring class among the bits of `allowed`, or -1 if there is none."""
     top = -1
@@ -126,7 +126,7 @@ def best(scratch: np.ndarray, allowed: int) -> int:
     return top
 
 
-@njit(cache=True)
+@compiled
 def learn(
     weights: np.ndarray,
     templates: Templates,

@@ -1,7 +1,6 @@
 """Tagging in two greedy passes. The second sees the first one's tags across the whole clause."""
 
 import numpy as np
-from numba import njit
 
 from gec.syntax.nodes import AFTER, BEFORE, GROUP, PHRASE_END, TAG, VERBS_AFTER, VERBS_BEFORE
 from gec.syntax.perceptron import (
@@ -14,6 +13,7 @@ from gec.syntax.perceptron import (
     score,
 )
 from gec.syntax.tagset import TAG_GROUPS, TAGS, tag_set
+from lm.jit import compiled
 
 # `IN` that opens a clause ("because", "of going") has a tag of its own until the parse is done.
 SUBORDINATOR = len(TAGS)
@@ -57,7 +57,7 @@ _SECOND = compile_templates(
 )
 
 
-@njit(cache=True)
+@compiled
 def tag_sentence(
     weights: np.ndarray, nodes: np.ndarray, length: int, scratch: np.ndarray, lesson: Lesson | None
 ) -> None:
@@ -73,7 +73,7 @@ def tag_sentence(
     _link(nodes, length)
 
 
-@njit(cache=True)
+@compiled
 def _tag(
     weights: np.ndarray,
     templates: Templates,
@@ -90,7 +90,7 @@ def _tag(
         learn(weights, templates, scratch, plain_int(_ANY_TAG), 1 << lesson.tags[token], lesson)
 
 
-@njit(cache=True)
+@compiled
 def _link(nodes: np.ndarray, length: int) -> None:
     """Point each token at the next landmark and its phrase's end, and count the verbs to come."""
     for token in range(length, 0, -1):
@@ -101,6 +101,6 @@ def _link(nodes: np.ndarray, length: int) -> None:
         nodes[token, PHRASE_END] = nodes[token + 1, PHRASE_END] if goes_on else token
 
 
-@njit(cache=True)
+@compiled
 def _count_verbs(count: int, tag: int) -> int:
     return max(-1, min(count + _MAIN_VERBS[tag], 2))

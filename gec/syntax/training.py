@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 
 from decoder.lexicon.inflections import paradigms
 from gec.files import read_lines
@@ -18,6 +17,7 @@ from gec.syntax.tagger import SUBORDINATOR
 from gec.syntax.tagset import LABELS, TAGS
 from gec.syntax.treebank import Tree, read_treebank
 from gec.syntax.vocabulary import build_vocabulary, describe
+from lm.jit import compiled
 
 Progress = Callable[[str, int, int | None], None]
 
@@ -96,7 +96,7 @@ def _answers(trees: Sequence[Tree]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return np.array([*tags, 0], np.int64), np.array([*heads, 0]), np.array([*labels, 0], np.int64)
 
 
-@njit(cache=True)
+@compiled
 def _learn(
     weights: np.ndarray,
     rows: np.ndarray,

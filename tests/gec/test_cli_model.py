@@ -11,7 +11,7 @@ from decoder.align import align
 from decoder.extraction import build_table, count_edits, count_spans
 from decoder.lexicon import Lexicon
 from gec import export
-from gec.cli import app
+from gec.cli import create_app
 from gec.errors import InputError
 from gec.model import Model
 from gec.pipeline import Pipeline
@@ -42,7 +42,7 @@ def model():
 def exported(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     model.save(folder / "model")
-    app(
+    create_app()(
         ["model", "export", str(folder / "model"), "-o", str(folder / "out")], standalone_mode=False
     )
     return folder / "out"
@@ -58,12 +58,12 @@ def table(exported):
 
 
 def test_info_shows_terms_data_sizes_and_weights(capfd):
-    app(["model", "info", "--json", "--top", "5"], standalone_mode=False)
+    create_app()(["model", "info", "--json", "--top", "5"], standalone_mode=False)
     facts = json.loads(capfd.readouterr().out)
     sizes = [abs(weight) for weight in facts["reranker_weights"].values()]
     assert len(sizes) == 5 and sizes == sorted(sizes, reverse=True)
     assert "lm" in facts["decoder_weights"] and facts["bytes"]["table"] > 0
-    app(["model", "info"], standalone_mode=False)
+    create_app()(["model", "info"], standalone_mode=False)
     text = capfd.readouterr().out
     assert facts["terms"] in text and facts["data"][0]["credit"] in text
     assert all(name in text for name in facts["reranker_weights"])

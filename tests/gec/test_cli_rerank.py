@@ -10,7 +10,7 @@ import pytest
 import lm
 from decoder.edits import apply_edits
 from gec import Corrector
-from gec.cli import app
+from gec.cli import create_app
 from gec.errors import InputError
 from gec.foreign_lists import short_edits
 from gec.model import Model
@@ -49,7 +49,7 @@ def write_lists(path, lists, feature="tm"):
 
 
 def call(arguments):
-    app(shlex.split(arguments), standalone_mode=False)
+    create_app()(shlex.split(arguments), standalone_mode=False)
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """Cues about subjects and their verbs, however far apart they are."""
 
 import numpy as np
-from numba import njit
 
 from gec.syntax.cues.columns import (
     DETERMINERS,
@@ -18,6 +17,7 @@ from gec.syntax.cues.nouns import NOUN_MODIFIER, OF
 from gec.syntax.cues.relations import CONJUNCT, NOUN, VERB
 from gec.syntax.tagset import label_set, tag_set
 from gec.syntax.vocabulary import word_key
+from lm.jit import compiled
 
 _AND, _NUMBER, _WAS, _WERE, _AM, _ARE = map(word_key, ("and", "number", "was", "were", "am", "are"))
 _RELATIVE = label_set("acl:relcl")
@@ -42,7 +42,7 @@ _NEAR = 3
 _HAS_A = DETERMINERS + Determiner.A
 
 
-@njit(cache=True)
+@compiled
 def add_agreement(tokens: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> None:
     """Write the cues about subjects. Those about nouns and auxiliaries must be there already."""
     kinds = _subject_kinds(tokens, codes)
@@ -72,7 +72,7 @@ def add_agreement(tokens: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> 
                 stranded = kinds[at]
 
 
-@njit(cache=True)
+@compiled
 def _subject_kinds(tokens: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """The kind of `Subject` that each token's phrase would be."""
     kinds = np.zeros(len(tokens), np.int64)
@@ -106,7 +106,7 @@ def _subject_kinds(tokens: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return kinds
 
 
-@njit(cache=True)
+@compiled
 def _find_subject(tokens: np.ndarray, head: int) -> tuple[int, int]:
     """The word that the predicate at `head` should agree with, or -1, and the `Route` to it."""
     predicate = tokens[head]
@@ -130,7 +130,7 @@ def _find_subject(tokens: np.ndarray, head: int) -> tuple[int, int]:
     return subject, Route.NEAR.value if distance <= _NEAR else Route.FAR.value
 
 
-@njit(cache=True)
+@compiled
 def _verdict(tokens: np.ndarray, at: int, kind: int) -> int:
     verb = tokens[at]
     singular_verb = _THIRD_PERSON[verb.tag] or verb.word == _WAS

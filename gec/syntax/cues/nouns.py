@@ -1,7 +1,6 @@
 """Cues about noun phrases: what determines and modifies the head, and what governs the phrase."""
 
 import numpy as np
-from numba import njit
 
 from decoder.hashing import mix
 from gec.syntax.cues.columns import (
@@ -18,6 +17,7 @@ from gec.syntax.cues.columns import (
 from gec.syntax.cues.relations import CONJUNCT, NOUN, governor_code
 from gec.syntax.tagset import TAGS, label_set, tag_set
 from gec.syntax.vocabulary import word_key
+from lm.jit import compiled
 
 OF = word_key("of")
 NOUN_MODIFIER = label_set("nmod")
@@ -39,7 +39,7 @@ _HEAD_KIND = np.array([_HEAD_KINDS.get(tag, Head.OTHER) for tag in TAGS])
 _LENGTH, _ARTICLE, _KIND, _WORDS, _BEFORE, _AFTER = range(6)
 
 
-@njit(cache=True)
+@compiled
 def add_noun_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
     """Write the cues of each noun phrase's key tokens."""
     phrases = np.zeros((len(codes), _AFTER + 1), np.int64)
@@ -65,7 +65,7 @@ def add_noun_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
                 _describe(tokens, at, place, phrases[at], codes[key])
 
 
-@njit(cache=True)
+@compiled
 def _gather(tokens: np.ndarray, at: int, phrases: np.ndarray) -> None:
     """Record at the token's head what the token adds to the phrase."""
     token = tokens[at]
@@ -107,7 +107,7 @@ def _gather(tokens: np.ndarray, at: int, phrases: np.ndarray) -> None:
         phrase[_BEFORE] = max(phrase[_BEFORE], before)
 
 
-@njit(cache=True)
+@compiled
 def _describe(tokens: np.ndarray, at: int, place: int, phrase: np.ndarray, row: np.ndarray) -> None:
     """Fill the `row` of the token that has this `place` in the phrase of the noun `at`."""
     noun = tokens[at]

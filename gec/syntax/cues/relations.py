@@ -5,13 +5,13 @@ links can be chained without checks.
 """
 
 import numpy as np
-from numba import njit
 
 from decoder.hashing import mix
 from gec.syntax.cues.closed_words import WORD_CLASSES, word_classes
 from gec.syntax.cues.columns import TAG_COUNT, Auxiliary, Cue
 from gec.syntax.parser import Parse
 from gec.syntax.tagset import LABELS, label_set, tag_set
+from lm.jit import compiled
 
 VERB = tag_set("VB VBP VBZ VBD VBG VBN MD")
 NOUN = tag_set("NN NNS NNP NNPS")
@@ -54,7 +54,7 @@ def link_tokens(parse: Parse) -> np.ndarray:
     return tokens
 
 
-@njit(cache=True)
+@compiled
 def _link(tokens: np.ndarray) -> None:
     for at in range(len(tokens) - 1):
         token = tokens[at]
@@ -86,7 +86,7 @@ def _link(tokens: np.ndarray) -> None:
             head.marker = at
 
 
-@njit(cache=True)
+@compiled
 def add_relation_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
     """Write the cues about heads, conjuncts and auxiliaries."""
     for at in range(len(codes)):
@@ -110,13 +110,13 @@ def add_relation_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
             )
 
 
-@njit(cache=True)
+@compiled
 def governor_code(lemma: int, link: int, offset: int) -> int:
     """One code for objects and clauses, since the `swim` of "enjoy swim" may be read as either."""
     return mix(lemma, 2 * link + (offset < 0))
 
 
-@njit(cache=True)
+@compiled
 def _add_auxiliaries(tokens: np.ndarray, at: int, codes: np.ndarray) -> None:
     token = tokens[at]
     predicate = tokens[token.predicate]
@@ -145,7 +145,7 @@ def _add_auxiliaries(tokens: np.ndarray, at: int, codes: np.ndarray) -> None:
     codes[at, Cue.NEXT_VERB.value] = next_tag
 
 
-@njit(cache=True)
+@compiled
 def _verb_conjunct(tokens: np.ndarray, at: int) -> int:
     """The tag to be parallel with: after a shared subject, after a new one, or further on."""
     predicate = tokens[tokens[at].predicate]

@@ -1,0 +1,107 @@
+"""Every command, given a file that it cannot use, ends in a message and leaves nothing behind."""
+
+import gzip
+import os
+import random
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from gec import cli
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+COMMANDS = [
+    "correct BAD -o out.txt",
+    "correct essay.txt --words BAD -o out.txt",
+    "correct essay.txt --model BAD -o out.txt",
+    "nbest BAD",
+    "evaluate BAD --gold gold.m2",
+    "evaluate output.txt --gold BAD",
+    "evaluate output.txt --source output.txt --ref BAD",
+    "analyze BAD --html out.html",
+    "analyze gold.m2 --nbest BAD --html out.html",
+    "corpus stats BAD",
+    "corpus convert BAD --to m2 -o out.m2",
+    "corpus corrupt BAD --errors-from gold.m2 -o out.jsonl",
+    "corpus corrupt essay.txt --errors-from BAD -o out.jsonl",
+    "train BAD -o out",
+    "rerank train BAD -o out",
+    "rerank apply BAD --source output.txt --model default -o out.txt",
+    "lm train BAD -o out.lm",
+    "lm train essay.txt --dev BAD -o out.lm",
+    "lm perplexity BAD essay.txt",
+    "lm convert BAD -o out.arpa",
+    "model info BAD",
+    "model export BAD -o out",
+]
+FILES = {
+    "missing.txt": None,
+    "binary.txt": random.Random(0).randbytes(5000),
+    "truncated.txt.gz": gzip.compress((EXAMPLES / "gold.m2").read_bytes())[:-20],
+    "not-compressed.xz": b"She have two cat.",
+    "empty.txt": b"",
+}
+
+
+@pytest.fixture
+def gec(tmp_path, monkeypatch, capfd):
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+    def run(arguments):
+        monkeypatch.setattr(sys, "argv", ["gec", *shlex.split(arguments)])
+        with pytest.raises(SystemExit) as exit:
+            cli.main()
+        return exit.value.code, capfd.readouterr().err
+
+    return run
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("command", COMMANDS)
+def test_an_unusable_file(gec, tmp_path, command, name):
+    if FILES[name] is not None:
+        Path(name).write_bytes(FILES[name])
+    before = set(tmp_path.iterdir())
+    status, message = gec(command.replace("BAD", name))
+    if (name, status) != ("empty.txt", 0):  # Some commands have nothing against no text.
+        assert (status, set(tmp_path.iterdir())) == (2, before)
+        assert "gec: error: " in message
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "correct essay.txt -o OUT.txt",
+        "analyze gold.m2 --html OUT.html",
+        "corpus convert gold.m2 --to m2 -o OUT.m2",
+        "lm train essay.txt -o OUT.lm",
+        "model export -o OUT",
+    ],
+)
+def test_an_output_that_cannot_be_written(gec, command):
+    status, message = gec(command.replace("OUT", "essay.txt/inside"))
+    assert status == 2
+    assert "essay.txt" in message
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_ctrl_c_leaves_no_output_and_no_traceback(tmp_path, jobs):
+    source = tmp_path / "long.txt"
+    source.write_text((EXAMPLES / "essay.txt").read_text("utf-8") * 20_000, "utf-8")
+    command = [sys.executable, "-m", "gec", "correct", source, "-o", tmp_path / "out", "-j", jobs]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*")):
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGINT)
+        message = process.communicate()[1]
+    assert process.returncode == 130
+    assert b"Traceback" not in message
+    assert list(tmp_path.iterdir()) == [source]
