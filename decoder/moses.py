@@ -118,7 +118,7 @@ def _phrases(table: PhraseTable, neighbours: Sequence[str]) -> Iterator[_Phrase]
             if when == ANYWHERE:
                 keys = trigger_keys(table.arrays["pair_keys"][entry], side, hashes)
                 made = look_up(table.arrays["counts"], keys)
-                anchors = [neighbours[number] for number in np.flatnonzero(made)]
+                anchors = [neighbours[number] for number in np.flatnonzero(made).tolist()]
             for one in anchors:
                 yield _Phrase((one,), *edit, ()) if side == AFTER else _Phrase((), *edit, (one,))
 

@@ -3,6 +3,7 @@
 A template names one description of the edit (a column of the options) and any attributes of the
 tokens around it: `edit word-1 tag+0` is the exact edit, the word before it and the tag after it.
 `-k` counts back from the start of the span, `@k` on from its start, and `+k` on from its end.
+None may reach past a batch's margin, so the farthest are `-2`, `@1` and `+1`.
 """
 
 import re
@@ -98,7 +99,7 @@ def fit(
 @compiled
 def _slot(description: int, at_start: int, at_end: int) -> int:
     key = np.int64(description ^ at_start) + np.int64(at_end)
-    return key * 0x5BD1E995 >> 24 & (1 << _BITS) - 1
+    return int(key * 0x5BD1E995 >> 24 & (1 << _BITS) - 1)
 
 
 @compiled

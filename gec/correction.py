@@ -69,7 +69,8 @@ class Correction:
 
 def apply_suggestions(text: str, edits: Iterable[Suggestion]) -> str:
     """`text` with any of its edits made, in order. All else stays as it was."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for edit in edits:
         pieces += text[position : edit.start], edit.replacement
         position = edit.end

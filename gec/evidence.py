@@ -22,7 +22,7 @@ NEIGHBOURS = (
 WORD_CLASSES = (
     *("group tag@0", "group tag-1", "group tag+0", "group tag-1 tag+0", "group tag-1 tag@0"),
     *("group tag-2 tag-1", "group tag+0 tag+1", "group tag-2 tag-1 tag@0 tag+0"),
-    *("group tag-1 tag+0 tag+1 tag+2", "group word-1 tag+0", "group tag-1 word+0"),
+    *("group tag-1 tag+0 tag+1", "group word-1 tag+0", "group tag-1 word+0"),
     *("group word-2 tag-1", "group tag+0 word+1", "group label@0 tag@0", "group label-1 label+0"),
 )
 SYNTAX = (

@@ -114,7 +114,8 @@ def fine_tune(
     torch.set_num_threads(1)
     random = np.random.default_rng(seed)
     head, hidden = pretrained["left.weight"].shape
-    network = EditNetwork(*pretrained["table"].shape, hidden, head)
+    rows, width = pretrained["table"].shape
+    network = EditNetwork(rows, width, hidden, head)
     network.load_state_dict({k: torch.tensor(v) for k, v in pretrained.items()}, strict=False)
     data = _Data(lessons, WordParts(lexicon, len(network.table)))
     batches = [batch for _ in range(epochs) for batch in data.batches(random)]

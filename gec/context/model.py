@@ -39,7 +39,7 @@ def quantize(weights: Arrays) -> dict[str, np.ndarray]:
 
 
 class _Linear:
-    def __init__(self, arrays: Arrays, name: str, input_scale: float) -> None:
+    def __init__(self, arrays: Arrays, name: str, input_scale: float | np.float32) -> None:
         self._matrix = np.ascontiguousarray(arrays[name].T, np.float32)
         self._scale = arrays[f"{name}.scale"] * np.float32(input_scale)
 

@@ -4,7 +4,7 @@ import io
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import docx
@@ -48,7 +48,7 @@ class WordDocument:
         self._text = _Reading(body).text
         self.length = len(self._text.source)
         boxed = body.find(f".//{qn('w:txbxContent')}//{qn('w:t')}") is not None
-        self.warnings = [f"{name}: text in text boxes was not checked"] * boxed
+        self.warnings: Sequence[str] = [f"{name}: text in text boxes was not checked"] * boxed
 
     def parts(self) -> Iterator[Masked]:
         """The text of the body and its tables."""

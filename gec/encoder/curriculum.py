@@ -9,7 +9,7 @@ import numpy as np
 
 from decoder.lexicon import Lexicon
 from gec.corpora.corruption import ErrorModel
-from gec.corpora.distant import with_distant_error
+from gec.corpora.distant import DistantErrors
 from gec.corpora.pair import Pair
 from gec.encoder.recipe import EncoderRecipe
 from gec.errors import InputError
@@ -24,6 +24,7 @@ def train_from_recipe(
     corpora: Mapping[str, Sequence[Example]],
     texts: Sequence[Path],
     lexicon: Lexicon,
+    distant: DistantErrors,
     seed: int,
     checkpoint: Path,
 ) -> dict[str, np.ndarray]:
@@ -31,7 +32,7 @@ def train_from_recipe(
     from gec.encoder.training import train
 
     return train(
-        stages_of(settings, corpora, texts, lexicon, seed),
+        stages_of(settings, corpora, texts, distant, seed),
         lexicon,
         encoder=settings.model,
         rank=settings.rank,
@@ -47,7 +48,7 @@ def stages_of(
     settings: EncoderRecipe,
     corpora: Mapping[str, Sequence[Example]],
     texts: Sequence[Path],
-    lexicon: Lexicon,
+    distant: DistantErrors,
     seed: int,
 ) -> list[list[Example]]:
     """Synthetic errors imitate those of the last stage that has pairs."""
@@ -82,16 +83,16 @@ def stages_of(
             pair = errors.corrupt(tokens, random, settings.error_rate)
             examples.append(Example(pair.source, (pair.edits,), ""))
         plain = _plain(texts, stage.distant_sentences * _DRAWS_PER_SENTENCE, random)
-        examples += islice(_with_distant_errors(plain, lexicon, random), stage.distant_sentences)
+        examples += islice(_with_distant_errors(plain, distant, random), stage.distant_sentences)
         stages.append(examples)
     return stages
 
 
 def _with_distant_errors(
-    sentences: Iterator[tuple[str, ...]], lexicon: Lexicon, random: Random
+    sentences: Iterator[tuple[str, ...]], distant: DistantErrors, random: Random
 ) -> Iterator[Example]:
     for tokens in sentences:
-        if pair := with_distant_error(tokens, lexicon, random):
+        if pair := distant(tokens, random):
             yield Example(pair.source, (pair.edits,), "")
 
 

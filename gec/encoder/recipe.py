@@ -17,19 +17,19 @@ class Stage(Section):
     """
 
     pairs: dict[str, Annotated[float, Field(gt=0, le=100)]] = Field(default_factory=dict)
-    unchanged: float = Field(0.3, ge=0, le=1)
-    synthetic_sentences: int = Field(0, ge=0)
-    distant_sentences: int = Field(0, ge=0)
-    correct_sentences: int = Field(0, ge=0)
+    unchanged: float = Field(default=0.3, ge=0, le=1)
+    synthetic_sentences: int = Field(default=0, ge=0)
+    distant_sentences: int = Field(default=0, ge=0)
+    correct_sentences: int = Field(default=0, ge=0)
 
 
 class EncoderRecipe(Section):
     """`model` is a name on Hugging Face, or a folder. The lowest layers get no adapters."""
 
     model: str = "FacebookAI/roberta-base"
-    rank: int = Field(32, gt=0, le=256)
-    frozen_layers: int = Field(3, ge=0)
-    rate: float = Field(7e-4, gt=0)
-    batch_pieces: int = Field(768, gt=0)
-    error_rate: float = Field(1.0, gt=0)
+    rank: int = Field(default=32, gt=0, le=256)
+    frozen_layers: int = Field(default=3, ge=0)
+    rate: float = Field(default=7e-4, gt=0)
+    batch_pieces: int = Field(default=768, gt=0)
+    error_rate: float = Field(default=1.0, gt=0)
     stages: list[Stage] = Field(min_length=1)

@@ -30,7 +30,7 @@ _MAX_FIELDS = 100
 class _Item(BaseModel):
     text: str | None = None
     markup: str | None = None
-    shown: str = Field("", alias="interpretAs")
+    shown: str = Field(default="", alias="interpretAs")
 
 
 class _Data(BaseModel):

@@ -149,7 +149,8 @@ def slimmed(whole: Labelled, binned: Sequence[str]) -> Labelled:
 def training_part(decoded: Sequence[Decoded]) -> list[Labelled]:
     """The lists that are not held out, unless they have next to nothing to teach."""
     train = [batch.labelled for batch in decoded if not batch.examples]
-    reached, _, gold = sum(counts[oracle(c.lists.starts, counts)].sum(0) for c, counts in train)
+    best = [counts[oracle(c.lists.starts, counts)] for c, counts in train]
+    reached, _, gold = np.vstack(best).sum(0)
     if reached < max(_MIN_REACHABLE, _MIN_REACHABLE_SHARE * gold):
         raise InputError(
             f"the n-best lists hold only {reached:,} of the {gold:,} corrections, so there is "

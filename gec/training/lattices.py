@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from gec.training.job import Job
 from gec.training.shards import Shard
 from gec.training.tables import Fold
 
+T = TypeVar("T")
 Data = Sequence[tuple[Shard, Lattice]]
 Models = dict[Fold, Model]
 
@@ -65,7 +67,7 @@ def cross_fitted(
     screen = job.arrays("screen", inputs, lambda: _fit_screen(models, shards))
     models = {fold: model.with_parts(screen=screen) for fold, model in models.items()}
 
-    def by_fold(step: Callable[..., Lattice], items: Iterable[object]) -> Iterator[Lattice]:
+    def by_fold(step: Callable[..., T], items: Iterable[object]) -> Iterator[T]:
         for fold, group in groupby(zip(shards, items, strict=True), lambda pair: pair[0].fold):
             work = partial(step, Pipeline(models[fold]))
             yield from job.workers.map(work, (item for _, item in group))

@@ -35,32 +35,32 @@ class TrainingCorpus(Corpus):
     """An auxiliary corpus teaches what errors look like, but not how often to correct them."""
 
     auxiliary: bool = False
-    hold_out: float = Field(0.0, ge=0, lt=1)
+    hold_out: float = Field(default=0.0, ge=0, lt=1)
 
 
 class TuningCorpus(Corpus):
     """`weight` is how often each of its sentences counts."""
 
-    weight: float = Field(1.0, gt=0)
+    weight: float = Field(default=1.0, gt=0)
 
 
 class Text(Source):
     """Correct English, with the number of times that pretraining reads it."""
 
-    passes: float = Field(1.0, ge=0, le=100)
+    passes: float = Field(default=1.0, ge=0, le=100)
 
 
 class LanguageModel(Section):
     """The decoder's n-gram model: trained on the texts, or read from `file`."""
 
     file: Path | None = None
-    order: int = Field(4, ge=1, le=9)
-    learner_order: int = Field(3, ge=1, le=9)
+    order: int = Field(default=4, ge=1, le=9)
+    learner_order: int = Field(default=3, ge=1, le=9)
     smoothing: str = DEFAULT_SMOOTHING
-    lexicon_size: int | None = Field(None, gt=0)
-    max_megabytes: float | None = Field(None, gt=0)
-    learner_megabytes: float = Field(20, gt=0)
-    bits: int = Field(8, ge=4, le=32)
+    lexicon_size: int | None = Field(default=None, gt=0)
+    max_megabytes: float | None = Field(default=None, gt=0)
+    learner_megabytes: float = Field(default=20, gt=0)
+    bits: int = Field(default=8, ge=4, le=32)
 
     @model_validator(mode="after")
     def _check(self) -> "LanguageModel":
@@ -71,30 +71,31 @@ class LanguageModel(Section):
 class Context(Section):
     """The recurrent context model."""
 
-    vocabulary: int = Field(24_000, gt=0)
-    embedding: int = Field(128, gt=0, le=256)
-    hidden: int = Field(256, gt=0, le=1024)
-    head: int = Field(384, gt=0, le=384)
-    epochs: int = Field(2, gt=0)
+    vocabulary: int = Field(default=24_000, gt=0)
+    embedding: int = Field(default=128, gt=0, le=256)
+    hidden: int = Field(default=256, gt=0, le=1024)
+    head: int = Field(default=384, gt=0, le=384)
+    epochs: int = Field(default=2, gt=0)
 
 
 class Decoder(Section):
     """Cross-fitting and tuning."""
 
-    folds: int = Field(4, ge=2, le=20)
-    max_sentences: int = Field(150_000, gt=0)
-    correct_sentences: int = Field(0, ge=0)
-    distant_share: float = Field(0.0, ge=0, le=1)
-    synthetic_sentences: int = Field(0, ge=0)
-    beta: float = Field(0.5, gt=0)
-    runs: int = Field(4, gt=0)
+    folds: int = Field(default=4, ge=2, le=20)
+    max_sentences: int = Field(default=150_000, gt=0)
+    correct_sentences: int = Field(default=0, ge=0)
+    distant_share: float = Field(default=0.0, ge=0, le=1)
+    distant_sentences: int = Field(default=0, ge=0)
+    synthetic_sentences: int = Field(default=0, ge=0)
+    beta: float = Field(default=0.5, gt=0)
+    runs: int = Field(default=4, gt=0)
 
 
 class Reranker(Section):
     """`kenlm` is a KenLM file that becomes one more feature."""
 
     learner: Literal["perceptron", "maxent"] = "maxent"
-    nbest: int = Field(10, ge=2, le=100)
+    nbest: int = Field(default=10, ge=2, le=100)
     kenlm: Path | None = None
 
 
@@ -103,7 +104,7 @@ class Recipe(Section):
 
     name: str
     terms: str = ""
-    seed: int = Field(1, ge=0, lt=1 << 32)
+    seed: int = Field(default=1, ge=0, lt=1 << 32)
     base: str = "default"
     pairs: list[TrainingCorpus] = Field(min_length=1)
     tune: list[TuningCorpus] = Field(default_factory=list)

@@ -9,13 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from decoder.lexicon import Lexicon
 from decoder.strings import unpack_weights
+from gec.corpora.distant import DistantErrors
 from gec.evidence import CATEGORIES
 from gec.model import Model
+from gec.syntax import Parser
 from gec.training.fitting import train_judge, train_reranker, tune_decoder
 from gec.training.job import Job
 from gec.training.lattices import Data, Models, cross_fitted, weighed
 from gec.training.resources import pretrained_context, resources, tokenized_texts
-from gec.training.shards import SHARD_SENTENCES, Shard, plain_shards, read_shards
+from gec.training.shards import SHARD_SENTENCES, Shard, plain_shards, read_shards, twin_shards
 from gec.training.tables import fold_models
 from gec.training.with_encoder import add_encoder
 
@@ -49,7 +51,9 @@ def scored_lattices(job: Job) -> tuple[Models, Data]:
     lexicon = Lexicon(model.parts["lexicon"])
     pretrained = pretrained_context(job, texts, lexicon) if recipe.context else None
     models = fold_models(job, model, shards)
-    shards = _to_decode(job, [*shards, *plain_shards(job, texts, shards, lexicon)])
+    distant = DistantErrors(Parser(model.parts["syntax"]), lexicon)
+    added = plain_shards(job, texts, shards, distant) + twin_shards(job, shards, distant)
+    shards = _to_decode(job, shards + added)
     return cross_fitted(job, models, shards, pretrained)
 
 
@@ -77,6 +81,6 @@ def _to_decode(job: Job, shards: Sequence[Shard]) -> list[Shard]:
         chosen += [own[i] for i in sorted(draw.sample(range(len(own)), min(limit, len(own))))]
     plain = settings.correct_sentences, settings.distant_share, settings.synthetic_sentences
     passes = [text.passes for text in job.recipe.text] if any(plain) else []
-    sizes = settings.max_sentences, plain, passes, job.recipe.seed
+    sizes = settings.max_sentences, settings.distant_sentences, plain, passes, job.recipe.seed
     job.keys["shards"] = [job.made_from("pairs", "tune", "text"), sizes]
     return chosen

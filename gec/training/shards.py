@@ -2,16 +2,15 @@
 
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from decoder.lexicon import Lexicon
 from gec import progress
 from gec.corpora.corruption import ErrorModel, corrupt
-from gec.corpora.distant import with_distant_error
+from gec.corpora.distant import DistantErrors
 from gec.corpora.pair import Pair
 from gec.corpora.reading import Report, read_pairs
 from gec.errors import InputError
@@ -101,7 +100,7 @@ def read_corpus(job: Job, corpus: Corpus, *, quiet: bool = False) -> Path:
 
 
 def plain_shards(
-    job: Job, texts: Sequence[PlainText], real: Sequence[Shard], lexicon: Lexicon
+    job: Job, texts: Sequence[PlainText], real: Sequence[Shard], distant: DistantErrors
 ) -> list[Shard]:
     """Held-out plain text as examples of what to leave alone, and with synthetic errors.
 
@@ -118,12 +117,9 @@ def plain_shards(
         if 4 < line.count(" ") < 60
     )
     sentences = [tokens for _, tokens in ranked]
-    twins = []
-    for tokens in sentences[: settings.correct_sentences]:
-        twins.append(Example(tokens, ((),), " ".join(tokens)))
-        wanted = draw.random() < settings.distant_share
-        if wanted and (pair := with_distant_error(tokens, lexicon, draw)):
-            twins.append(Example(pair.source, (pair.edits,), " ".join(tokens)))
+    correct = [Example(s, ((),), " ".join(s)) for s in sentences[: settings.correct_sentences]]
+    twins = list(correct)
+    twins += _twins((e for e in correct if draw.random() < settings.distant_share), distant, draw)
     shards = list(folded(Shard("plain text", twins), folds))
     if settings.synthetic_sentences:
         counted = chain.from_iterable(shard.examples for shard in real if shard.counted)
@@ -132,6 +128,29 @@ def plain_shards(
         synthetic = list(examples_of(corrupt(clean, ErrorModel(pairs), seed=job.recipe.seed)))
         shards += folded(Shard("synthetic", synthetic, style=len(job.recipe.pairs) + 1), folds)
     return shards
+
+
+def twin_shards(job: Job, real: Sequence[Shard], distant: DistantErrors) -> list[Shard]:
+    """Corrected learner sentences, with and without a distant error, in their essays' folds."""
+    draw = random.Random(job.recipe.seed)
+    corrected = [
+        Example(example.targets()[0], ((),), example.document)
+        for shard in real
+        for example in shard.examples
+        if shard.counted and example.document
+    ]
+    draw.shuffle(corrected)
+    twins = list(islice(_twins(corrected, distant, draw), job.recipe.decoder.distant_sentences))
+    twins += [Example(e.targets()[0], ((),), e.document) for e in twins[::2]]
+    return list(folded(Shard("twins", twins), job.recipe.decoder.folds))
+
+
+def _twins(
+    correct: Iterable[Example], distant: DistantErrors, draw: random.Random
+) -> Iterator[Example]:
+    for example in correct:
+        if pair := distant(example.source, draw):
+            yield Example(pair.source, (pair.edits,), example.document)
 
 
 def folded(whole: Shard, folds: int) -> Iterator[Shard]:

@@ -13,10 +13,12 @@ import numpy as np
 from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
 from gec.context.model import COLUMNS as CONTEXT_COLUMNS
+from gec.corpora.distant import DistantErrors
 from gec.encoder.reading import COLUMNS
 from gec.errors import InputError
 from gec.model import Model
 from gec.pipeline import Lattice, Pipeline
+from gec.syntax import Parser
 from gec.training.examples import Example, read_examples
 from gec.training.fitting import train_judge, train_reranker, tune_decoder
 from gec.training.job import Job
@@ -73,7 +75,8 @@ def _train(job: Job, base: Model) -> Arrays:
             for corpus in job.recipe.pairs
         }
         lexicon = Lexicon(base.parts["lexicon"])
-        return train_from_recipe(settings, corpora, texts, lexicon, seed, checkpoint)
+        distant = DistantErrors(Parser(base.parts["syntax"]), lexicon)
+        return train_from_recipe(settings, corpora, texts, lexicon, distant, seed, checkpoint)
 
     arrays = job.arrays("encoder", inputs, build)
     checkpoint.unlink(missing_ok=True)

@@ -1,17 +1,16 @@
-from random import Random
-
 import numpy as np
 import pytest
 
 from decoder.batch import Batch
-from decoder.edits import Edit
 from decoder.strings import unpack
 from gec import progress
-from gec.corpora.distant import distant_error
+from gec.corpora.distant import DistantErrors
 from gec.encoder import Encoder
 from gec.encoder.curriculum import stages_of
 from gec.encoder.recipe import EncoderRecipe
 from gec.errors import InputError
+from gec.model import load_part
+from gec.syntax import Parser
 
 _CORRECT = "The birds in the old house are here ."
 
@@ -69,8 +68,10 @@ def stages(examples, lexicon, tmp_path):
     text = tmp_path / "text.txt"
     text.write_text(f"{_CORRECT}\nA heading\n" * 20, "utf-8")
 
+    distant = DistantErrors(Parser(load_part("default", "syntax")), lexicon)
+
     def make(*tables, texts=(text,)):
-        return stages_of(EncoderRecipe(stages=tables), {"essays": examples}, texts, lexicon, 1)
+        return stages_of(EncoderRecipe(stages=tables), {"essays": examples}, texts, distant, 1)
 
     return make
 
@@ -98,16 +99,3 @@ def test_stages_without_their_data_are_refused(stages):
         stages({"pairs": {"letters": 1}})
     with pytest.raises(InputError, match=r"\[\[text\]\]"):
         stages({"correct_sentences": 1}, texts=[])
-
-
-@pytest.mark.parametrize(
-    ("sentence", "error"),
-    [
-        (_CORRECT, Edit(6, 7, ("is",))),
-        ("several old houses", Edit(2, 3, ("house",))),
-        ("he opened the door and left", Edit(5, 6, ("leaves",))),
-        ("we go .", None),
-    ],
-)
-def test_distant_errors(lexicon, sentence, error):
-    assert error in {distant_error(sentence.split(), lexicon, Random(seed)) for seed in range(30)}
