@@ -3,6 +3,9 @@
 Hypotheses that have covered the same tokens and share a language model state recombine into one
 node. Each node keeps its n best distinct strings. That is exact: a string that n others beat at
 some node is beaten by the same n at the end, whatever follows.
+
+An edge that a whole beam of other nodes beats stays out of the graph. The language model can only
+lower a score, so most such edges are dropped before it is asked.
 """
 
 from collections.abc import Mapping
@@ -71,7 +74,8 @@ def search(
 ) -> Lists:
     """Find each sentence's `n` best strings. `weights` name `lm` and columns of `options`."""
     stateless = {name: weight for name, weight in weights.items() if name != "lm"}
-    order = np.lexsort((options.start, options.end))
+    scores = weighted_sum(options.columns, stateless)
+    order = np.lexsort((-scores, options.end))
     starts, used_starts, used, listed, lm_scores = _search(
         model.tables,
         model.begin_state,
@@ -80,7 +84,7 @@ def search(
         np.column_stack([batch.starts, batch.ends]),
         np.column_stack([options.start, options.end, options.target])[order],
         options.end[order].searchsorted(np.arange(len(batch.tokens) + 1)),
-        weighted_sum(options.columns, stateless)[order],
+        scores[order],
         float(weights["lm"]),
         n,
         max(beam, n),
@@ -130,6 +134,7 @@ def _search(
     new_best = np.zeros(len(edges))
     new_nodes = np.zeros(len(edges), np.int64)
     phrase = np.zeros(MAX_WORDS, np.int64)
+    floors = np.zeros(beam)  # The best scores that distinct new states have reached, in order.
 
     starts, used_starts, used, listed, lm_scores = [0], [0], [0], [0], [0.0]
     for first, last in sentences:
@@ -141,6 +146,8 @@ def _search(
         for step in range(2 * first + 1, 2 * last + 3):
             gap, inserting, closing = step // 2, step % 2 == 1, step == 2 * last + 2
             edge_count = state_count = 0
+            for i in range(beam):
+                floors[i] = -np.inf
             for place in range(ending_at[gap] - 1, ending_at[gap + (not closing)]):
                 option, origin, gain = place, step - 1, 0.0
                 if place < ending_at[gap]:
@@ -158,9 +165,16 @@ def _search(
                 origin %= _STACKS
                 for node in range(origin * beam, origin * beam + nodes[origin]):
                     state, lm_gain = states[node], 0.0
+                    needed = floors[beam - 1] - values[node, 0, _SCORE] - gain
                     for i in range(length):
+                        if lm_weight >= 0 and lm_weight * lm_gain < needed:
+                            break
                         value, state = score(tables, state, words[phrase[i], 0])
                         lm_gain += value
+                    if lm_weight * lm_gain < needed:
+                        continue
+                    total = gain + lm_weight * lm_gain
+                    reached = values[node, 0, _SCORE] + total
                     state *= not closing
                     new = 0
                     while new < state_count and new_states[new] != state:
@@ -168,8 +182,12 @@ def _search(
                     if new == state_count:
                         new_states[new], new_best[new] = state, -np.inf
                         state_count += 1
-                    total = gain + lm_weight * lm_gain
-                    new_best[new] = max(new_best[new], values[node, 0, _SCORE] + total)
+                        at = beam - 1
+                        while at and floors[at - 1] < reached:
+                            floors[at] = floors[at - 1]
+                            at -= 1
+                        floors[at] = reached
+                    new_best[new] = max(new_best[new], reached)
                     edges[edge_count, 0], edges[edge_count, 1] = node, option
                     edges[edge_count, 2] = new
                     gains[edge_count, _SCORE], gains[edge_count, _LM] = total, lm_gain

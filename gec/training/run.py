@@ -60,7 +60,7 @@ def scored_lattices(job: Job) -> tuple[Models, Data]:
 def judged_lattices(job: Job, models: Models, scored: Data) -> tuple[Model, Data]:
     """The stages from there to the reranker: sparse features, the decoder and the judge."""
     model, data = weighed(job, models, scored)
-    data = [pair for pair in data if pair[0].style == 0]
+    data = [pair for pair in data if pair[0].style == 0 and pair[0].teaches_reranker]
     tuning = [pair for pair in data if pair[0].tunes]
     initial = unpack_weights(model.parts["sparse"]) | {"sparse_edits": 1.0}
     initial["edits"] += float(model.parts["sparse"]["bias"][0]) + 0.5

@@ -30,6 +30,7 @@ class Shard(NamedTuple):
 
     `style` is 0 unless the corpus is auxiliary. `counted` says whether they go into the phrase
     table, `tunes` whether weights and thresholds are tuned on them, and `weight` how much.
+    Without `teaches_reranker`, they train only the features of options.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Shard(NamedTuple):
     counted: bool = False
     tunes: bool = False
     weight: float = 1.0
+    teaches_reranker: bool = True
 
     def sources(self) -> list[tuple[str, ...]]:
         """The learners' sentences."""
@@ -142,7 +144,8 @@ def twin_shards(job: Job, real: Sequence[Shard], distant: DistantErrors) -> list
     draw.shuffle(corrected)
     twins = list(islice(_twins(corrected, distant, draw), job.recipe.decoder.distant_sentences))
     twins += [Example(e.targets()[0], ((),), e.document) for e in twins[::2]]
-    return list(folded(Shard("twins", twins), job.recipe.decoder.folds))
+    # The reranker and its judge would learn that such errors are commoner than they are.
+    return list(folded(Shard("twins", twins, teaches_reranker=False), job.recipe.decoder.folds))
 
 
 def _twins(

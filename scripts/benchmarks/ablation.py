@@ -28,11 +28,9 @@ GROUPS = {
     "both n-gram models": ("lm", "learner_lm"),
     "the learner n-gram model": ("learner_lm",),
     "phrase counts in context": tuple(f"phrase_{context}" for context in CONTEXTS),
-    "the letter error model": ("spelling_cost",),
     "sparse: neighbouring words": evidence.NEIGHBOURS,
     "sparse: tags": evidence.WORD_CLASSES,
     "sparse: cues from the parse": evidence.SYNTAX,
-    "sparse: tags and the parse": (*evidence.WORD_CLASSES, *evidence.SYNTAX),
 }
 
 

@@ -32,7 +32,7 @@ def run(args: Namespace) -> None:
     dev_lines, test_lines = ([" ".join(e.targets()[0]) for e in part] for part in (dev, test))
     text = list(plain_sentences(args.corpora, TOKENS))
     shard, pipeline = Shard("", test), Pipeline(Model.load("default"))
-    lattice = labelled(pipeline.screened(pipeline.proposed(shard.sources())), shard)
+    lattice = labelled(pipeline.proposed(shard.sources()), shard)
     for name in SMOOTHERS:
         model = lm.train([text], order=3, smoothing=name, dev=dev_lines, min_word_count=2)
         changes = lm_changes(model, lattice.batch, lattice.options)[0]
