@@ -56,7 +56,8 @@ class Lists(NamedTuple):
 
     def add_up(self, values: np.ndarray) -> np.ndarray:
         """For each hypothesis, the sum of its options' `values`."""
-        return np.bincount(self.owners(), values[self.used], len(self.listed))
+        sums = np.bincount(self.owners(), values[self.used], len(self.listed))
+        return sums.astype(float, copy=False)  # With nothing to add, NumPy gives integers.
 
 
 def weighted_sum(columns: Mapping[str, np.ndarray], weights: Mapping[str, float]) -> np.ndarray:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+import lm
 from decoder.batch import options_for
 from decoder.search import Lists, search
 from decoder.strings import pack_weights
@@ -47,33 +48,40 @@ def edit_counts(shard: Shard, lattice: Lattice, lists: Lists, beta: float) -> np
 
 def tune_decoder(job: Job, model: Model, initial: dict[str, float], data: Data) -> Model:
     """`model` with the weights that give the best first choices on `data`."""
-    settings = job.recipe.decoder
+    settings = job.recipe.decoder.beta, job.recipe.decoder.runs, job.recipe.seed
+    inputs = job.made_from("lattices"), [shard.weight for shard, _ in data], *settings
+    build = partial(tuned_weights, model.lms["main"], initial, data, *settings)
+    return model.with_parts(decoder=job.arrays("decoder", inputs, lambda: pack_weights(build())))
 
-    def decode(values: np.ndarray) -> Pool:
-        weights = dict(zip(initial, values.tolist(), strict=True))
-        pools = []
-        for shard, lattice in data:
-            lists = search(
-                model.lms["main"], lattice.batch, lattice.options, weights, _TUNING_NBEST
-            )
-            counts = edit_counts(shard, lattice, lists, settings.beta) * shard.weight
-            pools.append(Pool(lists.starts, lists.features, counts))
-        return Pool.join(pools)
 
-    def build() -> Arrays:
-        values = tune(
-            decode,
+def tuned_weights(
+    model: lm.Model, initial: dict[str, float], data: Data, beta: float, runs: int, seed: int
+) -> dict[str, float]:
+    """The result of minimum error rate training from `initial`."""
+
+    def named(values: np.ndarray) -> dict[str, float]:
+        return dict(zip(initial, values.tolist(), strict=True))
+
+    return named(
+        tune(
+            lambda values: decoded_pool(model, named(values), data, beta),
             np.array(list(initial.values())),
-            beta=settings.beta,
-            runs=settings.runs,
-            seed=job.recipe.seed,
+            beta=beta,
+            runs=runs,
+            seed=seed,
             progress=progress.report,
         )
-        return pack_weights(dict(zip(initial, values, strict=True)))
+    )
 
-    weights = [shard.weight for shard, _ in data]
-    inputs = job.made_from("lattices"), weights, settings.beta, settings.runs, job.recipe.seed
-    return model.with_parts(decoder=job.arrays("decoder", inputs, build))
+
+def decoded_pool(model: lm.Model, weights: dict[str, float], data: Data, beta: float) -> Pool:
+    """The n-best lists of `data`, with their features and weighted counts."""
+    pools = []
+    for shard, lattice in data:
+        lists = search(model, lattice.batch, lattice.options, weights, _TUNING_NBEST)
+        counts = edit_counts(shard, lattice, lists, beta) * shard.weight
+        pools.append(Pool(lists.starts, lists.features, counts))
+    return Pool.join(pools)
 
 
 def train_judge(

@@ -7,8 +7,8 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.linear import decoder_f
 from benchmarks.measuring import show
+from benchmarks.tuning import decoder_f
 from decoder import sparse
 from decoder.phrase_table import CONTEXTS
 from decoder.strings import unpack_weights
@@ -25,7 +25,6 @@ from gec.training.run import judged_lattices, scored_lattices
 GROUPS = {
     "nothing": (),
     "the context model": COLUMNS,
-    "both n-gram models": ("lm", "learner_lm"),
     "the learner n-gram model": ("learner_lm",),
     "phrase counts in context": tuple(f"phrase_{context}" for context in CONTEXTS),
     "sparse: neighbouring words": evidence.NEIGHBOURS,

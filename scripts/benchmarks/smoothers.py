@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 
 import lm
 from benchmarks.inputs import plain_sentences
-from benchmarks.linear import decoder_f
 from benchmarks.measuring import show
+from benchmarks.tuning import decoder_f
 from decoder.lm_scores import lm_changes
 from decoder.proposer import FEATURES
 from gec.corpora.reading import Cleaning, read_pairs

@@ -95,9 +95,15 @@ def test_an_output_that_cannot_be_written(gec, command):
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_leaves_no_output_and_no_traceback(tmp_path, jobs):
     source = tmp_path / "long.txt"
-    source.write_text((EXAMPLES / "essay.txt").read_text("utf-8") * 20_000, "utf-8")
+    source.write_text((EXAMPLES / "essay.txt").read_text("utf-8") * 3_000, "utf-8")
     command = [sys.executable, "-m", "gec", "correct", source, "-o", tmp_path / "out", "-j", jobs]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        # A shell's background job, as CI may be, inherits a deaf ear for Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*")):
             time.sleep(0.05)
         os.killpg(process.pid, signal.SIGINT)
