@@ -116,8 +116,9 @@ def test_a_size_budget_prefers_telling_ngrams_to_frequent_ones():
     digits = [" ".join(f"{number:04}") for number in range(10_000)]
     lines = [*digits, *["New York City", "old York town"] * 20]
     whole = lm.train([lines])
-    small = lm.train([lines], max_bytes=whole.file_bytes // 3)
-    assert sum(small.counts) < sum(whole.counts) / 3
+    small = lm.train([lines], max_bytes=whole.file_bytes // 2)
+    # The 200 trigrams at the ends of a number tell something. The 1,000 inside it do not.
+    assert (whole.counts[2], small.counts[2]) == (1206, 202)
     assert 10 ** small.score_tokens(["New York City"]).logprobs[2] > 0.9
 
 
