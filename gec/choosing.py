@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -55,12 +56,17 @@ class Chooser:
     rerank: bool = True
     min_confidence: float = 0.0
 
+    def lattice(self, sentences: Sentences) -> Lattice:
+        """The options, however accents were typed. No option touches an accented word."""
+        composed = [[normalize("NFC", token) for token in tokens] for tokens in sentences]
+        with _one_thread():
+            return self.pipeline.lattice(composed)
+
     def choose(self, sentences: Sentences) -> list[list[Choice]]:
         """The edits to make in each sentence."""
         if not sentences:
             return []
-        with _one_thread():
-            lattice = self.pipeline.lattice(sentences)
+        lattice = self.lattice(sentences)
         lists = self.pipeline.search(lattice, self.pipeline.model.info["nbest"])
         candidates = self.pipeline.candidates(sentences, lattice, lists)
         scores = self.pipeline.reranker.scores(candidates)
@@ -83,8 +89,7 @@ class Chooser:
 
     def nbest(self, n: int, sentences: Sentences) -> list[NBest]:
         """The `n` best distinct corrections of each sentence."""
-        with _one_thread():
-            lattice = self.pipeline.lattice(sentences)
+        lattice = self.lattice(sentences)
         lists = self.pipeline.search(lattice, n)
         scores = self.pipeline.reranker.scores(self.pipeline.candidates(sentences, lattice, lists))
         names = list(self.pipeline.weights)

@@ -34,7 +34,7 @@ class Explanation(NamedTuple):
 def explanations(chooser: Chooser, sentences: Sequence[Sequence[str]]) -> list[Explanation]:
     """Explain the choice for each tokenised sentence."""
     pipeline = chooser.pipeline
-    lattice = pipeline.lattice(sentences)
+    lattice = chooser.lattice(sentences)
     lists = pipeline.search(lattice, pipeline.model.info["nbest"])
     candidates = pipeline.candidates(sentences, lattice, lists)
     reranked = pipeline.reranker.scores(candidates)

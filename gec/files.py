@@ -65,7 +65,7 @@ def read_document(path: Path, encoding: str | None = None, max_bytes: int = 1 <<
 def read_lines(
     path: Path, encoding: str | None = None, errors: str = "strict", legacy: str | None = None
 ) -> Iterator[str]:
-    """Stream a file's lines without their endings. Only LF and CRLF end a line.
+    """Stream a file's lines without their endings. LF and CRLF end a line, or CR if no LF does.
 
     `errors` is as in `open`: a reader that counts broken lines passes "surrogateescape".
     `legacy` is the encoding of a file that is not Unicode, where its format prescribes one.
@@ -78,9 +78,10 @@ def read_lines(
         try:
             text = decoder.decode(data).removeprefix(_BOM)
             _refuse_binary(text, path)
+            ending = "\r" if "\n" not in text and "\r" in text[:-1] else "\n"
             while data:
                 data = stream.read(io.DEFAULT_BUFFER_SIZE + len(text))
-                *lines, text = (text + decoder.decode(data, not data)).split("\n")
+                *lines, text = (text + decoder.decode(data, not data)).split(ending)
                 for line in lines:
                     yield line.removesuffix("\r")
         except UnicodeError as error:

@@ -116,8 +116,6 @@ class Corpus:
     def _sampled(self, path: Path, legacy: str | None = None) -> tuple[list[str], CorpusFile]:
         lines = read_lines(path, self._encoding, "surrogateescape", legacy)
         sample = list(islice(lines, SAMPLE_LINES))
-        if len(sample) == 1 and "\r" in sample[0]:  # Old Mac line ends, as some spreadsheets save.
-            sample = sample[0].split("\r")
         return sample[:SAMPLE_LINES], CorpusFile(path, chain(sample, lines), self.report)
 
     def _with_targets(

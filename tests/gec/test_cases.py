@@ -3,6 +3,7 @@
 import json
 import random
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
@@ -89,6 +90,13 @@ def test_outside_its_edits_any_text_is_untouched(corrector):
             assert text[edit.start : edit.end] == edit.original != edit.replacement
             assert 0 < edit.confidence < 1
             position = edit.end
+
+
+def test_decomposed_accents_get_the_same_edits(corrector):
+    text = "She have two cat, “becuase” it’s a café."
+    composed, decomposed = (corrector.correct(normalize(form, text)) for form in ("NFC", "NFD"))
+    assert decomposed.text == normalize("NFD", composed.text)
+    assert decomposed.edits == composed.edits
 
 
 def test_long_input_comes_back_whole(corrector):

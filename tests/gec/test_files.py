@@ -33,3 +33,11 @@ def test_an_input_is_recognised_under_another_name_and_inside_a_folder(tmp_path)
     for output, inputs in ((tmp_path / "link", [path]), (path, [tmp_path])):
         with pytest.raises(InputError, match="overwrite an input"):
             refuse_overwriting(output, inputs)
+
+
+def test_a_carriage_return_ends_lines_only_where_nothing_else_does(tmp_path):
+    path = tmp_path / "lines"
+    path.write_bytes(b"one\rtwo\r")
+    assert list(read_lines(path)) == ["one", "two"]
+    path.write_bytes(b"one\rtwo\n")
+    assert list(read_lines(path)) == ["one\rtwo"]
