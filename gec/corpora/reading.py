@@ -116,7 +116,7 @@ class Corpus:
     def _sampled(self, path: Path, legacy: str | None = None) -> tuple[list[str], CorpusFile]:
         lines = read_lines(path, self._encoding, "surrogateescape", legacy)
         sample = list(islice(lines, SAMPLE_LINES))
-        return sample[:SAMPLE_LINES], CorpusFile(path, chain(sample, lines), self.report)
+        return sample, CorpusFile(path, chain(sample, lines), self.report)
 
     def _with_targets(
         self, paths: list[Path], declared: str | None
