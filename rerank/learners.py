@@ -57,12 +57,10 @@ def maximum_entropy(contrasts: Contrasts, initial: np.ndarray, seed: int) -> np.
     lead = 30 * initial / max(np.std(contrasts.rows @ initial), 1e-9)
     rows = sparse.hstack([(contrasts.rows @ lead)[:, None], contrasts.rows * scales], format="csr")
     sides = np.arange(rows.shape[0]) % 2  # Half are mirrored, to make two classes.
-    model = LogisticRegression(
-        C=_PRIOR_VARIANCE, fit_intercept=False, solver="liblinear", random_state=seed
-    )
-    rows = sparse.csr_matrix(rows * (2.0 * sides - 1)[:, None])
-    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-    found = model.fit(rows, sides).coef_[0]
+    deviation = np.sqrt(_PRIOR_VARIANCE)  # Scaling by it makes the default penalty our prior.
+    rows = sparse.csr_matrix(rows * (deviation * (2.0 * sides - 1))[:, None])
+    model = LogisticRegression(fit_intercept=False, solver="newton-cg", tol=1e-7)
+    found = deviation * model.fit(rows, sides).coef_[0]
     return found[0] * lead + found[1:] * scales
 
 
