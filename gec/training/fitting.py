@@ -18,7 +18,7 @@ from gec.evidence import CATEGORIES
 from gec.model import Model
 from gec.pipeline import Lattice, Pipeline
 from gec.training.job import Job
-from gec.training.lattices import Data
+from gec.training.lattices import Data, training_part
 from gec.training.shards import HELD_OUT, Shard
 from rerank import training
 from rerank.judge import Judge, average_judges, fit_judge
@@ -96,7 +96,7 @@ def train_judge(
     judges = []
     folds = sorted({shard.fold for shard, _ in data if shard.fold is not None})
     for fold in progress.track(folds, "Training the judge"):
-        others = [lattice.options for shard, lattice in data if shard.fold not in (None, fold)]
+        others = [lattice.options for _, lattice in training_part(data, fold)]
         build = partial(fit_judge, others, numeric, sizes, job.recipe.seed + fold)
         judges.append(job.arrays(name, [inputs, fold], build))
     mean = average_judges(judges)

@@ -134,6 +134,8 @@ def plain_shards(
 
 def twin_shards(job: Job, real: Sequence[Shard], distant: DistantErrors) -> list[Shard]:
     """Corrected learner sentences, with and without a distant error, in their essays' folds."""
+    if not job.recipe.decoder.distant_sentences:
+        return []
     draw = random.Random(job.recipe.seed)
     corrected = [
         Example(example.targets()[0], ((),), example.document)
