@@ -18,6 +18,7 @@ MAX_PAIRS = 200_000
 _MAX_PHRASE = 3
 _PRIOR_COUNT = 10
 _MAX_RATE = 0.9
+_KEPT, _ADDED = 0.7, 0.6
 _BATCH_SENTENCES = 2_000
 _IN_PROCESS = Workers(jobs=1)
 
@@ -38,8 +39,9 @@ class ErrorModel:
         self._written: dict[_Site, Counter[Tokens]] = {}
         for pair in sample:
             for start, end, written in _mistakes(pair):
-                for site in _sites(pair.target, start, end):
-                    self._written.setdefault(site, Counter())[written] += 1
+                if max(end - start, len(written)) <= _MAX_PHRASE:
+                    for site in _sites(pair.target, start, end):
+                        self._written.setdefault(site, Counter())[written] += 1
         if not self._written:
             raise InputError("the corpus has no corrections to learn errors from")
         self._errors = {site: written.total() for site, written in self._written.items()}
@@ -66,18 +68,17 @@ class ErrorModel:
         target = tuple(sentence)
         if self._spread:
             rate *= random.gammavariate(1 / self._spread, self._spread)
-        source: list[str] = []
-        edits = []
-        copied = 0
-        for start, end, written in self._draw(target, random, rate):
-            source += target[copied:start]
-            edits.append(Edit(len(source), len(source) + len(written), target[start:end]))
-            source += written
-            copied = end
-        source += target[copied:]
-        if not (source and target) or tuple(source) == target:
-            return Pair(target, target, ())
-        return Pair(tuple(source), target, tuple(edits))
+        return _with_mistakes(target, self._draw(target, random, rate))
+
+    def vary(self, pair: Pair, random: Random) -> Pair:
+        """The same target with most of its learner's errors, and new ones between them."""
+        kept = [mistake for mistake in _mistakes(pair) if random.random() < _KEPT]
+        added = [
+            new
+            for new in self._draw(pair.target, random, _ADDED)
+            if all(new.end_token < start or end < new.start_token for start, end, _ in kept)
+        ]
+        return _with_mistakes(pair.target, sorted(kept + added, key=lambda edit: edit[:2]))
 
     def _draw(self, target: Tokens, random: Random, rate: float) -> Iterator[Edit]:
         start = 0
@@ -158,12 +159,26 @@ def _corrupt_batch(
 
 
 def _mistakes(pair: Pair) -> Iterator[Edit]:
-    """The pair's short edits turned round, from the correction to what the learner wrote."""
+    """The pair's edits turned round, from the correction to what the learner wrote."""
     shift = 0
     for start, end, correct in pair.edits:
-        if max(end - start, len(correct)) <= _MAX_PHRASE:
-            yield Edit(start + shift, start + shift + len(correct), pair.source[start:end])
+        yield Edit(start + shift, start + shift + len(correct), pair.source[start:end])
         shift += len(correct) - (end - start)
+
+
+def _with_mistakes(target: Tokens, mistakes: Iterable[Edit]) -> Pair:
+    source: list[str] = []
+    edits = []
+    copied = 0
+    for start, end, written in mistakes:
+        source += target[copied:start]
+        edits.append(Edit(len(source), len(source) + len(written), target[start:end]))
+        source += written
+        copied = end
+    source += target[copied:]
+    if not (source and target) or tuple(source) == target:
+        return Pair(target, target, ())
+    return Pair(tuple(source), target, tuple(edits))
 
 
 def _sites(tokens: Tokens, start: int, end: int) -> tuple[_Site, _Site, _Site]:

@@ -5,13 +5,9 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-import numpy as np
-
-from decoder.lexicon import Lexicon
 from gec.corpora.corruption import ErrorModel
 from gec.corpora.distant import DistantErrors
-from gec.corpora.pair import Pair
-from gec.encoder.recipe import EncoderRecipe
+from gec.encoder.recipe import Round
 from gec.errors import InputError
 from gec.training.examples import Example
 
@@ -19,39 +15,18 @@ _LENGTHS = range(6, 33)
 _DRAWS_PER_SENTENCE = 100
 
 
-def train_from_recipe(
-    settings: EncoderRecipe,
-    corpora: Mapping[str, Sequence[Example]],
-    texts: Sequence[Path],
-    lexicon: Lexicon,
-    distant: DistantErrors,
-    seed: int,
-    checkpoint: Path,
-) -> dict[str, np.ndarray]:
-    """Train on `corpora`, keyed by their paths in the recipe, and on the tokenised `texts`."""
-    from gec.encoder.training import train
-
-    return train(
-        stages_of(settings, corpora, texts, distant, seed),
-        lexicon,
-        encoder=settings.model,
-        rank=settings.rank,
-        frozen_layers=settings.frozen_layers,
-        rate=settings.rate,
-        batch_pieces=settings.batch_pieces,
-        seed=seed,
-        checkpoint=checkpoint,
-    )
-
-
 def stages_of(
-    settings: EncoderRecipe,
+    settings: Round,
+    error_rate: float,
     corpora: Mapping[str, Sequence[Example]],
     texts: Sequence[Path],
     distant: DistantErrors,
     seed: int,
 ) -> list[list[Example]]:
-    """Synthetic errors imitate those of the last stage that has pairs."""
+    """Draw from `corpora`, keyed by their paths in the recipe, and from the tokenised `texts`.
+
+    Synthetic errors imitate those of the last stage that has pairs.
+    """
     random = Random(seed)
     names = dict.fromkeys(name for stage in settings.stages for name in stage.pairs)
     if unknown := [name for name in names if name not in corpora]:
@@ -61,13 +36,9 @@ def stages_of(
     # A corpus is dealt out like cards, so that partial passes in two stages do not overlap.
     decks = {name: cycle(random.sample(corpora[name], len(corpora[name]))) for name in names}
     errors = None
-    if any(stage.synthetic_sentences for stage in settings.stages):
+    if any(stage.synthetic_sentences or stage.varied for stage in settings.stages):
         last = next((stage.pairs for stage in reversed(settings.stages) if stage.pairs), corpora)
-        errors = ErrorModel(
-            Pair(example.source, example.targets()[0], example.references[0])
-            for name in last
-            for example in corpora[name]
-        )
+        errors = ErrorModel(example.pair() for name in last for example in corpora[name])
     stages = []
     for stage in settings.stages:
         examples = [
@@ -76,24 +47,21 @@ def stages_of(
             for example in islice(decks[name], round(passes * len(corpora[name])))
             if example.references[0] or random.random() < stage.unchanged
         ]
+        if errors and stage.varied:
+            examples = [
+                Example.of(errors.vary(e.pair(), random)) if random.random() < stage.varied else e
+                for e in examples
+            ]
         for tokens in _plain(texts, stage.correct_sentences, random):
             examples.append(Example(tokens, ((),), ""))
         for tokens in _plain(texts, stage.synthetic_sentences, random):
             assert errors
-            pair = errors.corrupt(tokens, random, settings.error_rate)
-            examples.append(Example(pair.source, (pair.edits,), ""))
+            examples.append(Example.of(errors.corrupt(tokens, random, error_rate)))
         plain = _plain(texts, stage.distant_sentences * _DRAWS_PER_SENTENCE, random)
-        examples += islice(_with_distant_errors(plain, distant, random), stage.distant_sentences)
+        twins = filter(None, (distant(tokens, random) for tokens in plain))
+        examples += map(Example.of, islice(twins, stage.distant_sentences))
         stages.append(examples)
     return stages
-
-
-def _with_distant_errors(
-    sentences: Iterator[tuple[str, ...]], distant: DistantErrors, random: Random
-) -> Iterator[Example]:
-    for tokens in sentences:
-        if pair := distant(tokens, random):
-            yield Example(pair.source, (pair.edits,), "")
 
 
 def _plain(texts: Sequence[Path], count: int, random: Random) -> Iterator[tuple[str, ...]]:

@@ -11,16 +11,28 @@ class Stage(Section):
     """Sentences that are shuffled together.
 
     `pairs` gives the passes over each of the recipe's `[[pairs]]`, by path; half a pass is a
-    random half. `unchanged` is the share of their correct sentences that is used. The rest is
-    drawn evenly from the plain texts: sentences given learners' errors, sentences given one error
-    with a distant cue, and sentences left correct.
+    random half. `unchanged` is the share of their correct sentences that is used, and `varied` the
+    share in which some errors are swapped for synthetic ones. The rest is drawn evenly from the
+    plain texts: sentences given learners' errors, sentences given one error with a distant cue,
+    and sentences left correct.
     """
 
     pairs: dict[str, Annotated[float, Field(gt=0, le=100)]] = Field(default_factory=dict)
     unchanged: float = Field(default=0.3, ge=0, le=1)
+    varied: float = Field(default=0, ge=0, le=1)
     synthetic_sentences: int = Field(default=0, ge=0)
     distant_sentences: int = Field(default=0, ge=0)
     correct_sentences: int = Field(default=0, ge=0)
+
+
+class Round(Section):
+    """Stages over which the learning rate rises to `rate` and falls to nothing.
+
+    A round goes on from the one before, so adding one does not repeat the others.
+    """
+
+    rate: float = Field(default=7e-4, gt=0)
+    stages: list[Stage] = Field(min_length=1)
 
 
 class EncoderRecipe(Section):
@@ -29,7 +41,6 @@ class EncoderRecipe(Section):
     model: str = "FacebookAI/roberta-base"
     rank: int = Field(default=32, gt=0, le=256)
     frozen_layers: int = Field(default=3, ge=0)
-    rate: float = Field(default=7e-4, gt=0)
     batch_pieces: int = Field(default=768, gt=0)
     error_rate: float = Field(default=1.0, gt=0)
-    stages: list[Stage] = Field(min_length=1)
+    rounds: list[Round] = Field(min_length=1)

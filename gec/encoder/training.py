@@ -14,7 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from decoder.lexicon import Lexicon
-from decoder.strings import pack
+from decoder.strings import pack, unpack
+from gec.arrays import Arrays
 from gec.context.network import optimize
 from gec.encoder.network import Adapted, Head, Network
 from gec.encoder.pieces import Pieces, Splitter
@@ -49,10 +50,12 @@ def train(
     batch_pieces: int = 768,
     seed: int,
     checkpoint: Path,
+    start: Arrays | None = None,
 ) -> dict[str, np.ndarray]:
     """Make one pass over each stage in turn, and return the arrays that `Encoder` takes.
 
-    A run resumes from `checkpoint`, which must come from a run with the same arguments.
+    Training goes on from `start`, the result of an earlier call, and keeps its labels. A run
+    resumes from `checkpoint`, which must come from a run with the same arguments.
     """
     source = Pretrained(encoder)
     splitter, tagging, random = Splitter(source.folder / TOKENIZER), Tagging(lexicon), Random(seed)
@@ -66,7 +69,10 @@ def train(
 
     torch.manual_seed(seed)
     device, dtype = _hardware()
-    labels = [_labels(batches, kind, lexicon) for kind in range(len(SITES))]
+    if start:
+        labels = [dict.fromkeys(unpack(start[f"{site}.labels"]), 0) for site in SITES]
+    else:
+        labels = [_labels(batches, kind, lexicon) for kind in range(len(SITES))]
     heads = [
         Head(
             splitter.vectors(counts, lexicon, source.pieces()),
@@ -76,6 +82,8 @@ def train(
         for site, counts in zip(SITES, labels, strict=True)
     ]
     network = Network(source, heads, dtype, rank, frozen_layers).to(device)
+    if start:
+        network.load_state_dict({name: torch.tensor(start[name]) for name in network.state_dict()})
     numbering = [{label: number for number, label in enumerate(counts)} for counts in labels]
     loss = partial(_loss, network, numbering, batch_pieces)
     name = "Training the encoder's adapters"

@@ -19,6 +19,15 @@ class Example(NamedTuple):
     references: tuple[tuple[Edit, ...], ...]
     document: str
 
+    @classmethod
+    def of(cls, pair: Pair) -> "Example":
+        """The example whose one correction is `pair`."""
+        return cls(pair.source, (pair.edits,), pair.document)
+
+    def pair(self) -> Pair:
+        """The sentence with its first correction."""
+        return Pair(self.source, apply_edits(self.source, self.references[0]), self.references[0])
+
     def targets(self) -> list[tuple[str, ...]]:
         """The corrected sentences."""
         return [apply_edits(self.source, edits) for edits in self.references]

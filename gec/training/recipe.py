@@ -131,7 +131,8 @@ class Recipe(Section):
         if self.encoder:
             if unused := self.model_fields_set & {"misspellings", "treebank", "lm", "context"}:
                 raise ValueError(f"with [encoder], {min(unused)} comes from the base model")
-            named = {path for stage in self.encoder.stages for path in stage.pairs}
+            stages = [stage for each in self.encoder.rounds for stage in each.stages]
+            named = {path for stage in stages for path in stage.pairs}
             if unknown := named - {corpus.path.as_posix() for corpus in self.pairs}:
                 raise ValueError(f"[encoder] names {min(unknown)}, which is not among [[pairs]]")
         return self

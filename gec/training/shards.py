@@ -11,7 +11,6 @@ from typing import NamedTuple
 from gec import progress
 from gec.corpora.corruption import ErrorModel, corrupt
 from gec.corpora.distant import DistantErrors
-from gec.corpora.pair import Pair
 from gec.corpora.reading import Report, read_pairs
 from gec.errors import InputError
 from gec.files import read_lines
@@ -126,7 +125,7 @@ def plain_shards(
     if settings.synthetic_sentences:
         counted = chain.from_iterable(shard.examples for shard in real if shard.counted)
         clean = sentences[settings.correct_sentences :][: settings.synthetic_sentences]
-        pairs = (Pair(e.source, e.targets()[0], e.references[0]) for e in counted)
+        pairs = map(Example.pair, counted)
         synthetic = list(examples_of(corrupt(clean, ErrorModel(pairs), seed=job.recipe.seed)))
         shards += folded(Shard("synthetic", synthetic, style=len(job.recipe.pairs) + 1), folds)
     return shards

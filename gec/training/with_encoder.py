@@ -7,6 +7,7 @@ and what is built on its scores is fitted on the held-out and tuning sentences, 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
 from gec.context.model import COLUMNS as CONTEXT_COLUMNS
 from gec.corpora.distant import DistantErrors
+from gec.encoder.curriculum import stages_of
 from gec.encoder.reading import COLUMNS
+from gec.encoder.recipe import Round
 from gec.errors import InputError
 from gec.model import Model
 from gec.pipeline import Lattice, Pipeline
@@ -57,30 +60,57 @@ def add_encoder(job: Job) -> Model:
 
 
 def _train(job: Job, base: Model) -> Arrays:
-    settings, seed = job.recipe.encoder, job.recipe.seed
+    """The encoder's arrays after the last round."""
+    settings = job.recipe.encoder
     assert settings
     texts = [text.train for text in tokenized_texts(job)]
-    inputs = job.made_from("pairs", "text"), settings.model_dump(), seed
-    checkpoint = job.cache.path("encoder", inputs).with_suffix(".checkpoint")
-
-    def build() -> Arrays:
-        from gec.encoder.curriculum import train_from_recipe
-
-        corpora = {
-            corpus.path.as_posix(): [
-                example
-                for example in read_examples(read_corpus(job, corpus, quiet=True))
-                if not example.is_held_out(corpus.hold_out)
-            ]
-            for corpus in job.recipe.pairs
-        }
-        lexicon = Lexicon(base.parts["lexicon"])
-        distant = DistantErrors(Parser(base.parts["syntax"]), lexicon)
-        return train_from_recipe(settings, corpora, texts, lexicon, distant, seed, checkpoint)
-
-    arrays = job.arrays("encoder", inputs, build)
-    checkpoint.unlink(missing_ok=True)
+    shared = settings.model_dump(exclude={"rounds"})
+    arrays: Arrays = {}
+    for number, this in enumerate(settings.rounds):
+        seed = job.recipe.seed + number
+        inputs = job.made_from("pairs", "text", "encoder"), shared, this.model_dump(), seed
+        checkpoint = job.cache.path("encoder", inputs).with_suffix(".checkpoint")
+        build = partial(_train_round, job, base, texts, this, seed, checkpoint, arrays)
+        arrays = job.arrays("encoder", inputs, build)
+        checkpoint.unlink(missing_ok=True)
     return arrays
+
+
+def _train_round(
+    job: Job,
+    base: Model,
+    texts: Sequence[Path],
+    this: Round,
+    seed: int,
+    checkpoint: Path,
+    start: Arrays,
+) -> Arrays:
+    from gec.encoder.training import train
+
+    settings = job.recipe.encoder
+    assert settings
+    corpora = {
+        corpus.path.as_posix(): [
+            example
+            for example in read_examples(read_corpus(job, corpus, quiet=True))
+            if not example.is_held_out(corpus.hold_out)
+        ]
+        for corpus in job.recipe.pairs
+    }
+    lexicon = Lexicon(base.parts["lexicon"])
+    distant = DistantErrors(Parser(base.parts["syntax"]), lexicon)
+    return train(
+        stages_of(this, settings.error_rate, corpora, texts, distant, seed),
+        lexicon,
+        encoder=settings.model,
+        rank=settings.rank,
+        frozen_layers=settings.frozen_layers,
+        rate=this.rate,
+        batch_pieces=settings.batch_pieces,
+        seed=seed,
+        checkpoint=checkpoint,
+        start=start,
+    )
 
 
 def _in_folds(shards: Sequence[Shard], job: Job) -> list[Shard]:
