@@ -5,7 +5,10 @@ import numpy as np
 import lm
 from decoder.batch import Batch, Options
 from lm.jit import compiled
-from lm.query import score
+from lm.query import QUERY, STATE, WORD, score, score_each
+
+_LANES = 48
+_OPTION, _WRITTEN, _NEXT = range(3)
 
 
 def word_ids(model: lm.Model, batch: Batch) -> np.ndarray:
@@ -50,23 +53,41 @@ def _changes(
             if not tokens[position]:
                 break
             position += 1
-    changes = np.zeros(len(start), np.float32)
-    sources = np.zeros(len(start), np.float32)
+    changes, sources = np.zeros(len(start)), np.zeros(len(start), np.float32)
     for option in range(len(start)):
-        state, change = states[start[option]], 0.0
         for position in range(start[option], end[option]):
-            change -= scores[position]
-        position = end[option]
-        sources[option] = scores[position] - change
-        for column in range(target.shape[1]):
-            if target[option, column]:
-                value, state = score(tables, state, ids[target[option, column]])
-                change += value
-        while state != states[position]:
-            value, state = score(tables, state, ids[tokens[position]])
-            change += value - scores[position]
-            if not tokens[position]:
-                break
-            position += 1
-        changes[option] = change
-    return changes, sources
+            changes[option] -= scores[position]
+        sources[option] = scores[end[option]] - changes[option]
+
+    # Each lane follows one option, through its target and on until the states meet again.
+    queries, values = np.zeros((_LANES, QUERY), np.int64), np.zeros(_LANES)
+    lanes = np.zeros((_LANES, 3), np.int64)
+    busy = taken = 0
+    while busy or taken < len(start):
+        while busy < _LANES and taken < len(start):
+            lanes[busy, _OPTION], lanes[busy, _WRITTEN], lanes[busy, _NEXT] = taken, 0, end[taken]
+            queries[busy, STATE] = states[start[taken]]
+            busy, taken = busy + 1, taken + 1
+        going = 0
+        for lane in range(busy):
+            option, written, position = lanes[lane, 0], lanes[lane, 1], lanes[lane, 2]
+            if written < target.shape[1] and target[option, written]:
+                word, written = target[option, written], written + 1
+            elif queries[lane, STATE] == states[position] or (
+                position > end[option] and not tokens[position - 1]
+            ):
+                continue
+            else:
+                word, position = tokens[position], position + 1
+            lanes[going, _OPTION], lanes[going, _WRITTEN] = option, written
+            lanes[going, _NEXT] = position
+            queries[going, STATE], queries[going, WORD] = queries[lane, STATE], ids[word]
+            going += 1
+        busy = going
+        score_each(tables, queries, values, busy)
+        for lane in range(busy):
+            option, position = lanes[lane, _OPTION], lanes[lane, _NEXT]
+            changes[option] += values[lane] - (
+                scores[position - 1] if position > end[option] else 0
+            )
+    return changes.astype(np.float32), sources

@@ -18,7 +18,7 @@ from decoder.batch import MAX_WORDS, Batch, Options, expand
 from decoder.hashing import mix
 from decoder.lm_scores import word_ids
 from lm.jit import compiled
-from lm.query import score
+from lm.query import QUERY, STATE, WORD, score, score_each
 
 BEAM = 12
 PER_TOKEN = ("word_penalty", "phrase_penalty")
@@ -136,6 +136,9 @@ def _search(
     new_nodes = np.zeros(len(edges), np.int64)
     phrase = np.zeros(MAX_WORDS, np.int64)
     floors = np.zeros(beam)  # The best scores that distinct new states have reached, in order.
+    # The nodes that an option may extend, and what the language model has said of it so far.
+    askers, queries = np.zeros(beam, np.int64), np.zeros((beam, QUERY), np.int64)
+    lm_gains, answers = np.zeros(beam), np.zeros(beam)
 
     starts, used_starts, used, listed, lm_scores = [0], [0], [0], [0], [0.0]
     for first, last in sentences:
@@ -164,15 +167,25 @@ def _search(
                         phrase[length] = options[option, 2 + length]
                         length += 1
                 origin %= _STACKS
+                needed, asking = floors[beam - 1] - gain, 0
                 for node in range(origin * beam, origin * beam + nodes[origin]):
-                    state, lm_gain = states[node], 0.0
-                    needed = floors[beam - 1] - values[node, 0, _SCORE] - gain
-                    for i in range(length):
-                        if lm_weight >= 0 and lm_weight * lm_gain < needed:
-                            break
-                        value, state = score(tables, state, words[phrase[i], 0])
-                        lm_gain += value
-                    if lm_weight * lm_gain < needed:
+                    queries[asking, STATE], askers[asking], lm_gains[asking] = states[node], node, 0
+                    asking += 1
+                for i in range(length):
+                    hopeful = 0
+                    for row in range(asking):
+                        at_best = values[askers[row], 0, _SCORE] + lm_weight * lm_gains[row]
+                        queries[hopeful, STATE] = queries[row, STATE]
+                        queries[hopeful, WORD] = words[phrase[i], 0]
+                        askers[hopeful], lm_gains[hopeful] = askers[row], lm_gains[row]
+                        hopeful += lm_weight < 0 or at_best >= needed
+                    asking = hopeful
+                    score_each(tables, queries, answers, asking)
+                    for row in range(asking):
+                        lm_gains[row] += answers[row]
+                for row in range(asking):
+                    node, state, lm_gain = askers[row], queries[row, STATE], lm_gains[row]
+                    if lm_weight * lm_gain < floors[beam - 1] - values[node, 0, _SCORE] - gain:
                         continue
                     total = gain + lm_weight * lm_gain
                     reached = values[node, 0, _SCORE] + total

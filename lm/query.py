@@ -20,6 +20,7 @@ Arithmetic stays on `int` and below 2**63, so that it means the same with the JI
 import numpy as np
 
 from lm.jit import inline, kernel
+from lm.prefetch import prefetch
 
 LOG_ZERO = -99.0
 """Stands for a probability of zero, as in ARPA files. No score is lower."""
@@ -28,6 +29,10 @@ NULL_STATE = 0
 LENGTH_BITS = 8
 LENGTH_MASK = (1 << LENGTH_BITS) - 1
 BLOCK = 16
+
+# The columns of `score_each`. All but the first two are its working space.
+STATE, WORD, _FOUND, _WAITING, _SPAN = range(5)
+QUERY = _SPAN + 4
 
 # Fields of the header of order n, which starts at `n * HEADER`. A number is stored as its width in
 # bits, the value of code 1 and the step between codes (both float32). Code 0 is log(0).
@@ -143,23 +148,101 @@ def find(
     return -1, -1
 
 
+@inline
+def _bucket(tables: np.ndarray, state: int, word: int) -> tuple[int, int]:
+    """Return the order and the bucket of the n-gram that extends a context with `word`."""
+    order = (state & LENGTH_MASK) + 1
+    return order, bucket_of(state >> LENGTH_BITS, word, field(tables, order, BUCKETS))
+
+
+@inline
+def _step(
+    tables: np.ndarray, state: int, word: int, span: tuple[int, int, int, int]
+) -> tuple[float, bool, int, bool]:
+    """Look for `word` in the `span` of its bucket.
+
+    Return its probability or else the back-off weight, and whether it was found. Then return the
+    state after `word` and True, or else the next shorter context and False.
+    """
+    length, context = state & LENGTH_MASK, state >> LENGTH_BITS
+    entry, extended = find(tables, length + 1, span, word)
+    found = entry >= 0
+    value = prob_of(tables, length + 1, entry) if found else backoff_of(tables, length, context)
+    if extended >= 0:
+        return value, found, extended << LENGTH_BITS | length + 1, True
+    return value, found, link_of(tables, length, context) << LENGTH_BITS | length - 1, False
+
+
+@inline
+def _unigram(tables: np.ndarray, word: int, total: float, found: bool) -> tuple[float, int]:
+    if not found:
+        total += prob_of(tables, 1, word)
+    return max(total, LOG_ZERO), word << LENGTH_BITS | 1 if word_of(tables, 1, word) else NULL_STATE
+
+
 @kernel
 def score(tables: np.ndarray, state: int, word: int) -> tuple[float, int]:
     """Return log10 P(word | state) and the state after `word`. Equal states have equal futures."""
     word, state = np.int64(word).item(), np.int64(state).item()
-    length, context = state & LENGTH_MASK, state >> LENGTH_BITS
     total, found = 0.0, False
-    while length:
-        order = length + 1
-        bucket = bucket_of(context, word, field(tables, order, BUCKETS))
-        entry, extended = find(tables, order, bucket_span(tables, order, bucket), word)
+    while state & LENGTH_MASK:
+        span = bucket_span(tables, *_bucket(tables, state, word))
+        value, is_here, state, final = _step(tables, state, word, span)
         if not found:
-            found = entry >= 0
-            total += prob_of(tables, order, entry) if found else backoff_of(tables, length, context)
-        if extended >= 0:
-            return max(total, LOG_ZERO), extended << LENGTH_BITS | order
-        context = link_of(tables, length, context)
-        length -= 1
-    if not found:
-        total += prob_of(tables, 1, word)
-    return max(total, LOG_ZERO), word << LENGTH_BITS | 1 if word_of(tables, 1, word) else NULL_STATE
+            total, found = total + value, is_here
+        if final:
+            return max(total, LOG_ZERO), state
+    return _unigram(tables, word, total, found)
+
+
+@kernel
+def score_each(tables: np.ndarray, queries: np.ndarray, values: np.ndarray, count: int) -> None:
+    """Do what `score` does for the first `count` rows of `queries`, which have QUERY columns.
+
+    A row starts with a state and a word. The state is replaced, and the score goes in `values`.
+    The rows back off in step, so that the waits for memory overlap.
+    """
+    for row in range(count):
+        values[row], queries[row, _FOUND], queries[row, _WAITING] = 0.0, 0, row
+    while count:
+        waiting = 0
+        for place in range(count):
+            row = np.uint64(queries[place, _WAITING])
+            state, word = queries[row, STATE].item(), queries[row, WORD].item()
+            if state & LENGTH_MASK:
+                order, bucket = _bucket(tables, state, word)
+                block, boundary = boundary_bits(tables, order, bucket)
+                prefetch(tables, block)
+                prefetch(tables, boundary + 48)
+                prefetch(tables, context_bit(tables, order - 1, state >> LENGTH_BITS) + 16)
+                queries[row, _SPAN], queries[np.uint64(waiting), _WAITING] = bucket, row
+                waiting += 1
+            else:
+                found = queries[row, _FOUND] > 0
+                values[row], queries[row, STATE] = _unigram(tables, word, values[row], found)
+        for place in range(waiting):
+            row = np.uint64(queries[place, _WAITING])
+            order = (queries[row, STATE].item() & LENGTH_MASK) + 1
+            span = bucket_span(tables, order, queries[row, _SPAN].item())
+            prefetch(tables, entry_bit(tables, order, span[0]))
+            prefetch(tables, entry_bit(tables, order, span[0] + span[1]))
+            for part in range(4):
+                queries[row, _SPAN + part] = span[part]
+        count = 0
+        for place in range(waiting):
+            row = np.uint64(queries[place, _WAITING])
+            span = (
+                queries[row, _SPAN].item(),
+                queries[row, _SPAN + 1].item(),
+                queries[row, _SPAN + 2].item(),
+                queries[row, _SPAN + 3].item(),
+            )
+            state, word = queries[row, STATE].item(), queries[row, WORD].item()
+            value, found, queries[row, STATE], final = _step(tables, state, word, span)
+            if not queries[row, _FOUND]:
+                values[row], queries[row, _FOUND] = values[row] + value, found
+            if final:
+                values[row] = max(values[row], LOG_ZERO)
+            else:
+                queries[np.uint64(count), _WAITING] = row
+                count += 1

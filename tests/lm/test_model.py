@@ -10,7 +10,7 @@ import pytest
 
 import lm
 from lm import storage
-from lm.query import score
+from lm.query import QUERY, STATE, WORD, score, score_each
 
 
 @pytest.fixture
@@ -33,6 +33,19 @@ def test_batches_score_exactly_as_single_queries(name, options, make_lines):
         expected.append(logprobs)
     assert model.score_sentences(lines) == pytest.approx(list(map(sum, expected)), abs=1e-9)
     assert model.score_sentences([]).shape == (0,)
+
+
+@pytest.mark.parametrize("options", [{}, {"order": 1}, {"order": 6, "max_bytes": 4000, "bits": 7}])
+@pytest.mark.parametrize("name", ["mle", "modified-kneser-ney"])
+def test_queries_in_step_equal_single_ones(name, options, make_lines, state_after):
+    model = lm.train([make_lines(1)], smoothing=name, **options)
+    lines = [line.split() for line in make_lines(1, 60) + make_lines(2, 60, 70) if line]
+    queries, values = np.zeros((len(lines), QUERY), np.int64), np.zeros(len(lines))
+    queries[:, STATE] = [state_after(model, words[:-1]) for words in lines]
+    queries[:, WORD] = model.ids([words[-1] for words in lines])
+    expected = [score(model.tables, *query) for query in queries[:, [STATE, WORD]].tolist()]
+    score_each(model.tables, queries, values, len(lines))
+    assert list(zip(values, queries[:, STATE], strict=True)) == expected
 
 
 def test_states_keep_only_the_history_that_matters(state_after):
