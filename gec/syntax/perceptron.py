@@ -13,8 +13,10 @@ import numpy as np
 from decoder.hashing import mix, word_hash
 from gec.syntax.nodes import FIELDS
 from lm.jit import compiled
+from lm.prefetch import prefetch
 
 SCRATCH = 256  # room for any classifier's tokens, cells, features or classes
+_FEW, _MANY = 4, 64  # classes
 _MARGIN = 30
 _DROPOUT_IN_256 = 40
 _MIN_SIGHTINGS = 3
@@ -88,6 +90,7 @@ def score(
     """
     links, cells, features = templates
     scores, keys, tokens, values = scratch[0], scratch[1], scratch[2], scratch[3]
+    weight_bits = 8 * weights.itemsize
     tokens[0], tokens[1] = first, second
     for link in range(len(links)):
         tokens[link + 2] = nodes[np.uint32(tokens[links[link, 0]]), links[link, 1]]
@@ -101,16 +104,22 @@ def score(
             + np.int64(values[features[feature, 3]]) * 0x35A2D3A7
             + np.int64(values[features[feature, 4]]) * 0x27D4EB2F
         )
-        keys[feature] = (key ^ key >> 27) & _LOW_31
-    for choice in range(classes):
+        keys[feature] = key = (key ^ key >> 27) & _LOW_31
+        prefetch(weights, (key & len(weights) - SCRATCH - 1) * weight_bits)
+        prefetch(weights, ((key & len(weights) - SCRATCH - 1) + classes - 1) * weight_bits)
+    for choice in range(_MANY):
         scores[choice] = 0
     for feature in range(len(features)):
         if lesson is not None and mix(lesson.step[0], feature) & 255 < _DROPOUT_IN_256:
             keys[feature] = -1
             continue
         start = np.uint64(keys[feature] & len(weights) - SCRATCH - 1)
-        for choice in range(classes):
-            scores[choice] += weights[start + np.uint64(choice)]
+        if classes > _FEW:  # A loop of fixed length compiles to far faster code.
+            for choice in range(_MANY):
+                scores[choice] += weights[start + np.uint64(choice)]
+        else:
+            for choice in range(_FEW):
+                scores[choice] += weights[start + np.uint64(choice)]
 
 
 @compiled
