@@ -9,6 +9,7 @@ import numpy as np
 
 from decoder.edits import Edit
 from decoder.hashing import mix, word_hashes
+from lm.jit import compiled
 
 MAX_WORDS = 3
 """The most words on either side of an option. With its context, a phrase has at most five."""
@@ -155,11 +156,15 @@ def number_phrases(batch: Batch, phrases: Iterable[Sequence[str]]) -> np.ndarray
     return batch.number(words).reshape(-1, MAX_WORDS)
 
 
+@compiled
 def phrase_keys(hashes: np.ndarray, phrases: np.ndarray) -> np.ndarray:
     """A hash of each padded phrase, from the `hashes` of its words."""
-    keys = hashes[phrases[:, 0]]
-    for column in range(1, MAX_WORDS):
-        keys = mix(keys, hashes[phrases[:, column]])
+    keys = np.empty(len(phrases), np.int64)
+    for row in range(len(phrases)):
+        key = hashes[phrases[row, 0]]
+        for column in range(1, MAX_WORDS):
+            key = mix(key, hashes[phrases[row, column]])
+        keys[row] = key
     return keys
 
 

@@ -1,4 +1,4 @@
-"""Counts by hashed key, in four bytes each."""
+"""Looking up hashed keys: counts in four bytes each, and places in a sorted array."""
 
 import numpy as np
 
@@ -30,6 +30,29 @@ def build_counts(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
 def look_up(cells: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """The count of each key, or 0. About one absent key in a million gets another's count."""
     return _COUNTS[_codes(cells, keys)]
+
+
+@compiled
+def equal_ranges(known: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each key begins and ends among the sorted hashes `known`.
+
+    Hashes are spread evenly, so a key's value tells roughly where it is.
+    """
+    first, last = np.zeros(len(keys), np.int64), np.zeros(len(keys), np.int64)
+    size = len(known)
+    for i in range(len(keys) if size else 0):
+        place = (keys[i] >> 31) * size >> 31
+        for _ in range(2):
+            place = min(max(place + ((keys[i] - known[place] >> 31) * size >> 31), 0), size - 1)
+        while place and known[place - 1] >= keys[i]:
+            place -= 1
+        while place < size and known[place] < keys[i]:
+            place += 1
+        first[i] = place
+        while place < size and known[place] == keys[i]:
+            place += 1
+        last[i] = place
+    return first, last
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from lm.jit import compiled
 _MASK = (1 << 31) - 1
 
 
+@lru_cache(maxsize=1 << 16)
 def word_hash(word: str) -> int:
     """A 62-bit hash of a word."""
     data = word.encode("utf-8", "surrogatepass")

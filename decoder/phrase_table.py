@@ -5,11 +5,12 @@ context, are not options of their own: their counts become features of the minim
 """
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from decoder.batch import Batch, Options, expand, phrase_keys
-from decoder.count_table import look_up
+from decoder.count_table import equal_ranges, look_up
 from decoder.hashing import mix, word_hash
 from decoder.strings import unpack
 
@@ -18,7 +19,17 @@ ANYWHERE, AFTER, BEFORE = range(3)
 """When a pair is tried: wherever its source occurs, or only after or before a certain word."""
 
 UNSEEN_LEXICAL = -12.0
+_UNSEEN_STATISTICS = np.array([0, 100, UNSEEN_LEXICAL, UNSEEN_LEXICAL], np.float32)
 _SHRINKAGE = 0.25
+_MIN_LOG_RATE = -7.0
+
+
+class _Count(NamedTuple):
+    """`lift` is how far a context multiplies the rate of an edit; with no context, the rate."""
+
+    made: np.ndarray
+    seen: np.ndarray
+    lift: np.ndarray
 
 
 class PhraseTable:
@@ -27,9 +38,10 @@ class PhraseTable:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.arrays = arrays
         self.words = unpack(arrays["words"])
+        self._statistics = np.vstack([arrays["statistics"], _UNSEEN_STATISTICS]).T
 
     def options(self, batch: Batch) -> Options:
-        """The table's edits for every span, in no order and perhaps repeated."""
+        """The table's edits that its counts give some chance, in no order and perhaps repeated."""
         start, end = batch.spans()
         source = phrase_keys(batch.hashes, batch.phrases(start, end))
         edited = self._is_edited(source)
@@ -42,10 +54,14 @@ class PhraseTable:
                 trigger_keys(source, BEFORE, lower[end]),
             ]
         )
-        known = self.arrays["trigger_keys"]
-        asked, found = expand(known.searchsorted(keys), known.searchsorted(keys, "right"))
-        span = asked % max(len(start), 1)
-        target = self.arrays["targets"][self.arrays["triggers"][found, 0]]
+        asked, found = expand(*equal_ranges(self.arrays["trigger_keys"], keys))
+        span, entry = asked % max(len(start), 1), self.arrays["triggers"][found, 0]
+        contexts = context_keys(batch, start, end)
+        beside = {name: contexts[name] for name in ("left", "right")}
+        counts = self._counts(source, edited[edited], beside, span, entry)
+        rate = sum(np.log(count.lift) for count in counts.values())
+        likely = np.flatnonzero(rate > _MIN_LOG_RATE)
+        span, target = span[likely], self.arrays["targets"][entry[likely]]
         used = np.flatnonzero(np.bincount(target.ravel(), minlength=1))
         numbers = np.zeros(len(self.words), np.int64)
         numbers[used] = batch.number(self.words[word] for word in used.tolist())
@@ -53,41 +69,60 @@ class PhraseTable:
 
     def describe(self, batch: Batch, options: Options) -> dict[str, np.ndarray]:
         """Probabilities and counts for any options, whether or not the table proposed them."""
-        cells, known = self.arrays["counts"], self.arrays["pair_keys"]
         first, span = options.spans()
         start, end = options.start[first], options.end[first]
         source = phrase_keys(batch.hashes, batch.phrases(start, end))
-        target = phrase_keys(batch.hashes, options.target)
-        keys = mix(source[span], target)
-        entry = known.searchsorted(keys).clip(max=len(known) - 1)
-        listed = np.flatnonzero(known[entry] == keys)
-        statistics = np.zeros((len(options), 4), np.float32)
-        statistics[:, 1:] = 100, UNSEEN_LEXICAL, UNSEEN_LEXICAL
-        statistics[listed] = self.arrays["statistics"][entry[listed]]
-        made, target_seen, lexical_forward, lexical_backward = statistics.T
+        keys = mix(source[span], phrase_keys(batch.hashes, options.target))
+        entry, after = equal_ranges(self.arrays["pair_keys"], keys)
+        entry[entry == after] = -1
         edited = self._is_edited(source)
-        seen = np.maximum((look_up(cells, source) * (edited | (end - start < 2)))[span], made)
-        rate = {"": (made + 0.05) / (seen + 3)}
+        contexts = context_keys(batch, start, end)
+        counts = self._counts(source, edited, contexts, span, entry, edited | (end - start < 2))
+        made, seen, rate = counts.pop("")
+        _, target_seen, lexical_forward, lexical_backward = self._statistics[:, entry]
         columns = {
-            "phrase_forward": np.log(rate[""]),
+            "phrase_forward": np.log(rate),
             "phrase_backward": np.log((made + 0.05) / (target_seen + 3)),
             "lexical_forward": lexical_forward,
             "lexical_backward": lexical_backward,
             "phrase_count": np.log1p(made),
             "source_count": np.log1p(seen),
         }
-        for name, context in context_keys(batch, start, end).items():
-            made_here = np.zeros(len(options), np.float32)
-            made_here[listed] = look_up(cells, mix(keys[listed], context[span[listed]]))
-            seen_here = (look_up(cells, mix(source, context)) * edited)[span]
-            seen_here = np.maximum(seen_here, made_here)
-            expected = rate[name[:-1] if name.endswith("2") else ""]
-            lift = (made_here + _SHRINKAGE) / (seen_here * expected + _SHRINKAGE)
-            rate[name] = np.minimum(expected * lift, 1)
+        for name, (made, seen, lift) in counts.items():
             columns[f"phrase_{name}"] = np.log(lift)
-            columns[f"made_{name}"] = np.log1p(made_here)
-            columns[f"seen_{name}"] = np.log1p(seen_here)
+            columns[f"made_{name}"] = np.log1p(made)
+            columns[f"seen_{name}"] = np.log1p(seen)
         return columns
+
+    def _counts(
+        self,
+        source: np.ndarray,
+        edited: np.ndarray,
+        contexts: Mapping[str, np.ndarray],
+        span: np.ndarray,
+        entry: np.ndarray,
+        counted: np.ndarray | bool = True,
+    ) -> dict[str, _Count]:
+        """Each option's counts anywhere, named "", and in the `contexts`.
+
+        An option has a `span`, and an `entry` in the table or -1. The rest goes by span: whether
+        the table has pairs for its `source`, and whether it has a count.
+        """
+        cells, made = self.arrays["counts"], self._statistics[0, entry]
+        listed = np.flatnonzero(entry >= 0)
+        keys, listed_span = self.arrays["pair_keys"][entry[listed]], span[listed]
+        seen = np.maximum((look_up(cells, source) * counted)[span], made)
+        rates = {"": (made + 0.05) / (seen + 3)}
+        counts = {"": _Count(made, seen, rates[""])}
+        for name, context in contexts.items():
+            made = np.zeros(len(span), np.float32)
+            made[listed] = look_up(cells, mix(keys, context[listed_span]))
+            seen = np.maximum((look_up(cells, mix(source, context)) * edited)[span], made)
+            expected = rates[name[:-1] if name.endswith("2") else ""]
+            lift = (made + _SHRINKAGE) / (seen * expected + _SHRINKAGE)
+            rates[name] = np.minimum(expected * lift, 1)
+            counts[name] = _Count(made, seen, lift)
+        return counts
 
     def pairs(self) -> Iterator[tuple[list[str], list[str], int, str, int]]:
         """Each (source, target, when it is tried, the word that it needs, row of `statistics`)."""

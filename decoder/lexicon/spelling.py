@@ -71,10 +71,10 @@ class Speller:
         first, last = self._arrays["lengths"].searchsorted(
             [len(word) - reach, len(word) + reach + 1]
         )
+        most = distance + 1 + (distance == 2)
         differing = np.bitwise_count(self._arrays["letters"][first:last] ^ _letter_bits(word))
-        ranks = self._arrays["ranks"][first:last][differing <= distance + 1 + (distance == 2)]
-        ranks = ranks[self._lexicon.counts[ranks] >= min_count].tolist()
-        nearby = [self._lexicon.words[rank] for rank in ranks]
+        ranks = self._arrays["ranks"][first + np.flatnonzero(differing <= most)]
+        nearby = self._words[ranks[self._lexicon.counts[ranks] >= min_count]].tolist()
         found = process.extract(
             word, nearby, scorer=OSA.distance, score_cutoff=distance, limit=None
         )
@@ -92,6 +92,10 @@ class Speller:
             plain = self._costs.get(bare, _UNSEEN_COST + 3 * (letters - 1))
             total += sum(self._costs.get(slip, plain + 1) for slip in in_context) / len(in_context)
         return total
+
+    @cached_property
+    def _words(self) -> np.ndarray:
+        return np.array(self._lexicon.words, object)
 
     @cached_property
     def _costs(self) -> dict[str, float]:

@@ -3,7 +3,7 @@ import pytest
 
 from decoder.align import align
 from decoder.batch import Batch, options_for
-from decoder.count_table import build_counts, look_up
+from decoder.count_table import build_counts, equal_ranges, look_up
 from decoder.edits import Edit
 from decoder.extraction import EditCounts, SpanCounts, build_table, count_edits, count_spans
 from decoder.hashing import mix, word_hashes
@@ -51,6 +51,15 @@ def test_sharding_does_not_change_the_table():
     whole, sharded = table_of(PAIRS), table_of(PAIRS[:1], PAIRS[1:7], PAIRS[7:])
     for name, array in whole.items():
         np.testing.assert_array_equal(array, sharded[name])
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 5000])
+def test_ranges_are_those_of_binary_search(size):
+    draw = np.random.default_rng(size)
+    known = np.sort(np.repeat(draw.integers(1 << 62, size=size), draw.integers(1, 4, size)))
+    keys = np.r_[known, 0, (1 << 62) - 1, draw.integers(1 << 62, size=200)]
+    expected = known.searchsorted(keys), known.searchsorted(keys, "right")
+    np.testing.assert_equal(equal_ranges(known, keys), expected)
 
 
 def test_counts_come_back_and_absent_keys_give_zero():
