@@ -14,6 +14,7 @@ from decoder.edits import Edit, apply_edits
 from decoder.search import Lists
 from decoder.tuning import best_of
 from gec.pipeline import Lattice, Pipeline, Sentences
+from rerank.reranker import Candidates
 
 _NEGATABLE = frozenset(
     "do does did is are was were has have had ca could wo would should must need might".split()
@@ -56,20 +57,27 @@ class Chooser:
     rerank: bool = True
     min_confidence: float = 0.0
 
-    def lattice(self, sentences: Sentences) -> Lattice:
-        """The options, however accents were typed. No option touches an accented word."""
+    def ranked(
+        self, sentences: Sentences, n: int | None = None
+    ) -> tuple[Lattice, Candidates, np.ndarray]:
+        """The options, their n-best lists, and the reranker's score for each hypothesis.
+
+        They are the same however accents were typed, as no option touches an accented word.
+        """
+        pipeline = self.pipeline
         composed = [[normalize("NFC", token) for token in tokens] for tokens in sentences]
         with _one_thread():
-            return self.pipeline.lattice(composed)
+            lattice = pipeline.lattice(composed)
+            lists = pipeline.search(lattice, n or pipeline.model.info["nbest"])
+            candidates = pipeline.candidates(composed, lattice, lists)
+        return lattice, candidates, pipeline.reranker.scores(candidates)
 
     def choose(self, sentences: Sentences) -> list[list[Choice]]:
         """The edits to make in each sentence."""
         if not sentences:
             return []
-        lattice = self.lattice(sentences)
-        lists = self.pipeline.search(lattice, self.pipeline.model.info["nbest"])
-        candidates = self.pipeline.candidates(sentences, lattice, lists)
-        scores = self.pipeline.reranker.scores(candidates)
+        lattice, candidates, scores = self.ranked(sentences)
+        lists = candidates.lists
         confidences = self.pipeline.reranker.confidences(candidates, scores)
         chosen = best_of(lists.starts, scores) if self.rerank else lists.starts[:-1]
         owners, items = expand(lists.used_starts[chosen], lists.used_starts[chosen + 1])
@@ -89,10 +97,8 @@ class Chooser:
 
     def nbest(self, n: int, sentences: Sentences) -> list[NBest]:
         """The `n` best distinct corrections of each sentence."""
-        lattice = self.lattice(sentences)
-        lists = self.pipeline.search(lattice, n)
-        scores = self.pipeline.reranker.scores(self.pipeline.candidates(sentences, lattice, lists))
-        names = list(self.pipeline.weights)
+        lattice, candidates, scores = self.ranked(sentences, n)
+        lists, names = candidates.lists, list(self.pipeline.weights)
         hypotheses = [
             Hypothesis(
                 apply_edits(sentences[owner], edits),

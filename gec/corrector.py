@@ -24,8 +24,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_NBEST = 200
-_BATCH_TOKENS = 10_000
-_BATCHES_WORTH_WORKERS = 8
+_BATCH_TOKENS = 20_000
+_BATCHES_WORTH_WORKERS = 4
+_ENCODER_BATCHES_WORTH_WORKERS = 2
 _THIS_PROCESS = Workers(1)
 _EVERY_EDIT = Selection()
 
@@ -132,8 +133,10 @@ class Corrector:
                 yield batch
 
         rest = batches()
-        first = list(islice(rest, _BATCHES_WORTH_WORKERS))
-        small = len(first) < _BATCHES_WORTH_WORKERS and not self._workers.scheduler
+        slow = "encoder" in self._chooser.pipeline.model.parts
+        worth = _ENCODER_BATCHES_WORTH_WORKERS if slow else _BATCHES_WORTH_WORKERS
+        first = list(islice(rest, worth))
+        small = len(first) < worth and not self._workers.scheduler
         for results in (_THIS_PROCESS if small else self._workers).map(work, chain(first, rest)):
             yield from zip(waiting.popleft(), results, strict=True)
 

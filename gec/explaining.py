@@ -33,11 +33,8 @@ class Explanation(NamedTuple):
 
 def explanations(chooser: Chooser, sentences: Sequence[Sequence[str]]) -> list[Explanation]:
     """Explain the choice for each tokenised sentence."""
-    pipeline = chooser.pipeline
-    lattice = chooser.lattice(sentences)
-    lists = pipeline.search(lattice, pipeline.model.info["nbest"])
-    candidates = pipeline.candidates(sentences, lattice, lists)
-    reranked = pipeline.reranker.scores(candidates)
+    lattice, candidates, reranked = chooser.ranked(sentences)
+    pipeline, lists = chooser.pipeline, candidates.lists
     if chooser.rerank:
         scores, shares = reranked, _reranker_shares(pipeline.reranker, candidates)
         winners = best_of(lists.starts, scores)

@@ -53,12 +53,12 @@ def read_document(path: Path, encoding: str | None = None, max_bytes: int = 1 <<
         data = stream.read(max_bytes + 1)
     if len(data) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes >> 20} MB; split the file")
-    encoding = _encoding_of(data, path, encoding)
+    encoding = encoding_of(data, path, encoding)
     try:
         text = data.decode(encoding)
     except UnicodeError as error:
-        raise _undecodable(path, encoding) from error
-    _refuse_binary(text, path)
+        raise undecodable(path, encoding) from error
+    refuse_binary(text, path)
     return Decoded(text.removeprefix(_BOM), encoding, text.startswith(_BOM))
 
 
@@ -73,11 +73,11 @@ def read_lines(
     with open_bytes(path) as stream:
         data = stream.read(_SAMPLE_BYTES)
         whole = len(data) < _SAMPLE_BYTES
-        encoding = _encoding_of(data if whole else _whole_lines(data), path, encoding, legacy)
+        encoding = encoding_of(data if whole else _whole_lines(data), path, encoding, legacy)
         decoder = codecs.getincrementaldecoder(encoding)(errors)
         try:
             text = decoder.decode(data).removeprefix(_BOM)
-            _refuse_binary(text, path)
+            refuse_binary(text, path)
             ending = "\r" if "\n" not in text and "\r" in text[:-1] else "\n"
             while data:
                 data = stream.read(io.DEFAULT_BUFFER_SIZE + len(text))
@@ -85,7 +85,7 @@ def read_lines(
                 for line in lines:
                     yield line.removesuffix("\r")
         except UnicodeError as error:
-            raise _undecodable(path, encoding) from error
+            raise undecodable(path, encoding) from error
         if text:
             yield text.removesuffix("\r")
 
@@ -154,7 +154,8 @@ def _whole_lines(sample: bytes) -> bytes:
     return sample[: end + end % 2] if end > 0 else sample
 
 
-def _encoding_of(data: bytes, path: Path, named: str | None, legacy: str | None = None) -> str:
+def encoding_of(data: bytes, path: Path, named: str | None, legacy: str | None = None) -> str:
+    """The codec for `data`. `legacy` stands in for a guess of anything but Unicode."""
     if named:
         try:
             return codecs.lookup(named).name
@@ -170,10 +171,12 @@ def _encoding_of(data: bytes, path: Path, named: str | None, legacy: str | None 
     return legacy if legacy and not found.startswith("utf") else found
 
 
-def _undecodable(path: Path, encoding: str) -> InputError:
+def undecodable(path: Path, encoding: str) -> InputError:
+    """The error for a file that breaks its `encoding`."""
     return InputError(f"{path}: not valid {encoding} throughout; save it as UTF-8")
 
 
-def _refuse_binary(text: str, path: Path) -> None:
+def refuse_binary(text: str, path: Path) -> None:
+    """Raise if `text`, the start of a file, is not plain text."""
     if "\0" in text[:4096] or text.startswith("%PDF-"):
         raise InputError(f"{path}: not plain text (a Word file or PDF?); save it as UTF-8 text")

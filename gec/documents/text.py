@@ -10,7 +10,7 @@ from typing import IO
 from gec.documents.document import Section
 from gec.documents.masking import Markup, Masked
 from gec.errors import InputError
-from gec.files import _encoding_of, _refuse_binary, _undecodable
+from gec.files import encoding_of, refuse_binary, undecodable
 
 SECTION_CHARS = 50_000
 MAX_TOKENIZED_LINE = 1_000_000
@@ -39,14 +39,14 @@ class TextDocument:
         self._tokenized = tokenized
         # Codecs that handle the byte order mark themselves would not put back the same one.
         named = None if data.startswith(_MARKS) else encoding
-        self._encoding = _encoding_of(data, Path(name), named).removesuffix("-sig")
+        self._encoding = encoding_of(data, Path(name), named).removesuffix("-sig")
         try:
             start = self._open().read(SECTION_CHARS)
-            _refuse_binary(start, Path(name))
+            refuse_binary(start, Path(name))
             self._bom = _BOM * start.startswith(_BOM)
             self.length = sum(len(part.source) for part in self._sections())
         except UnicodeError as error:
-            raise _undecodable(Path(name), self._encoding) from error
+            raise undecodable(Path(name), self._encoding) from error
         except LookupError as error:
             raise InputError(f"{encoding!r} is not an encoding of text") from error
 

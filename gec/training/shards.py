@@ -154,7 +154,7 @@ def _twins(
 ) -> Iterator[Example]:
     for example in correct:
         if pair := distant(example.source, draw):
-            yield Example(pair.source, (pair.edits,), example.document)
+            yield Example.of(pair._replace(document=example.document))
 
 
 def folded(whole: Shard, folds: int) -> Iterator[Shard]:
