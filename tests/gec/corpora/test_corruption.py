@@ -46,6 +46,17 @@ def test_errors_depend_on_their_context(model):
     assert "you discuss about it" in sources(model, "you discuss it")
 
 
+def test_a_varied_pair_has_the_same_target_and_other_errors(model):
+    real, random = (
+        pair("they discuss it and we listen to musik", "they discuss it and we listen to music"),
+        Random(1),
+    )
+    varied = [model.vary(real, random) for _ in range(200)]
+    assert {apply_edits(each.source, each.edits) for each in varied} == {real.target}
+    kinds = {("musik" in each.source, "about" in each.source) for each in varied}
+    assert len(kinds) == 4
+
+
 def test_unseen_words_are_inflected_and_misspelled(model):
     assert "two goat" in sources(model, "two goats")
     assert "one buton" in sources(model, "one button")

@@ -104,10 +104,11 @@ def train_tiny(folder, examples, lexicon):
     torch.set_num_threads(1)  # On matrices this small, threads only wait for one another.
     from gec.encoder.training import train
 
-    def run(checkpoint, passes):
+    def run(checkpoint, passes, **changes):
         with pytest.MonkeyPatch.context() as patch:
             patch.delenv("GEC_ENCODER", raising=False)
             settings = {"rank": 8, "frozen_layers": 1, "rate": 1e-2, "batch_pieces": 128, "seed": 1}
+            settings |= changes
             stages = [examples * passes]
             return train(stages, lexicon, encoder=str(folder), checkpoint=checkpoint, **settings)
 

@@ -7,7 +7,7 @@ from gec import progress
 from gec.corpora.distant import DistantErrors
 from gec.encoder import Encoder
 from gec.encoder.curriculum import stages_of
-from gec.encoder.recipe import EncoderRecipe
+from gec.encoder.recipe import Round
 from gec.errors import InputError
 from gec.model import load_part
 from gec.syntax import Parser
@@ -31,6 +31,14 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train_tiny, tmp_path, mo
     resumed = train_tiny(tmp_path / "halves", 3)
     assert steps.count(0) == 1
     np.testing.assert_equal(resumed, whole)
+
+
+def test_a_round_goes_on_from_the_weights_and_labels_before_it(train_tiny, arrays, tmp_path):
+    barely_moved = train_tiny(tmp_path / "checkpoint", 1, start=arrays, rate=1e-7)
+    assert barely_moved.keys() == arrays.keys()
+    for name, array in arrays.items():
+        if not name.endswith(".range"):
+            np.testing.assert_allclose(barely_moved[name], array, atol=1e-3, rtol=2e-3)
 
 
 def test_quantised_inference_agrees_with_the_trained_network(arrays, folder, lexicon, cache):
@@ -71,7 +79,7 @@ def stages(examples, lexicon, tmp_path):
     distant = DistantErrors(Parser(load_part("default", "syntax")), lexicon)
 
     def make(*tables, texts=(text,)):
-        return stages_of(EncoderRecipe(stages=tables), {"essays": examples}, texts, distant, 1)
+        return stages_of(Round(stages=tables), 1.0, {"essays": examples}, texts, distant, 1)
 
     return make
 
@@ -79,6 +87,12 @@ def stages(examples, lexicon, tmp_path):
 def test_partial_passes_do_not_overlap(stages, examples):
     first, second = stages(*({"pairs": {"essays": share}, "unchanged": 1} for share in (0.4, 0.6)))
     assert sorted(first + second) == sorted(examples)
+
+
+def test_varied_pairs_keep_their_corrections(stages, examples):
+    (stage,) = stages({"pairs": {"essays": 5}, "unchanged": 1, "varied": 1})
+    assert sorted(e.targets() for e in stage) == sorted(e.targets() for e in examples * 5)
+    assert {e.source for e in stage} - {e.source for e in examples}
 
 
 def test_unchanged_sentences_can_be_left_out(stages, examples):
