@@ -70,7 +70,8 @@ def _changes(
             busy, taken = busy + 1, taken + 1
         going = 0
         for lane in range(busy):
-            option, written, position = lanes[lane, 0], lanes[lane, 1], lanes[lane, 2]
+            option, position = lanes[lane, _OPTION], lanes[lane, _NEXT]
+            written = lanes[lane, _WRITTEN]
             if written < target.shape[1] and target[option, written]:
                 word, written = target[option, written], written + 1
             elif queries[lane, STATE] == states[position] or (
@@ -87,7 +88,6 @@ def _changes(
         score_each(tables, queries, values, busy)
         for lane in range(busy):
             option, position = lanes[lane, _OPTION], lanes[lane, _NEXT]
-            changes[option] += values[lane] - (
-                scores[position - 1] if position > end[option] else 0
-            )
+            before = scores[position - 1] if position > end[option] else 0.0
+            changes[option] += values[lane] - before
     return changes.astype(np.float32), sources

@@ -109,15 +109,15 @@ class PhraseTable:
         the table has pairs for its `source`, and whether it has a count.
         """
         cells, made = self.arrays["counts"], self._statistics[0, entry]
-        listed = np.flatnonzero(entry >= 0)
-        keys, listed_span = self.arrays["pair_keys"][entry[listed]], span[listed]
+        keys, listed = self.arrays["pair_keys"][entry], entry >= 0
         seen = np.maximum((look_up(cells, source) * counted)[span], made)
         rates = {"": (made + 0.05) / (seen + 3)}
         counts = {"": _Count(made, seen, rates[""])}
         for name, context in contexts.items():
-            made = np.zeros(len(span), np.float32)
-            made[listed] = look_up(cells, mix(keys, context[listed_span]))
-            seen = np.maximum((look_up(cells, mix(source, context)) * edited)[span], made)
+            seen = (look_up(cells, mix(source, context)) * edited)[span]
+            made, rows = np.zeros(len(span), np.float32), np.flatnonzero(listed & (seen > 0))
+            made[rows] = look_up(cells, mix(keys[rows], context[span[rows]]))
+            seen = np.maximum(seen, made)
             expected = rates[name[:-1] if name.endswith("2") else ""]
             lift = (made + _SHRINKAGE) / (seen * expected + _SHRINKAGE)
             rates[name] = np.minimum(expected * lift, 1)

@@ -15,14 +15,14 @@ from decoder.phrase_table import CONTEXTS, PhraseTable
 from decoder.protection import permitted
 
 FEATURES = (
-    *("lm", "learner_lm", "phrase_forward", "phrase_backward"),
+    *("learner_lm", "phrase_forward", "phrase_backward"),
     *("lexical_forward", "lexical_backward", "phrase_count"),
     *(f"phrase_{context}" for context in CONTEXTS),
     *("word_penalty", "phrase_penalty", "edits", "insertions", "deletions", "substitutions"),
     *GENERATORS,
     *("spelling_cost", "unknown_words", "frequency"),
 )
-"""The columns that the decoder weighs. There, `lm` is the score of the whole sentence."""
+"""The decoder weighs these, and the main language model, which is too costly for every option."""
 
 _OPERATIONS = ("insert", "delete", "replace", "rewrite")
 _CLASSES = ("punctuation", "article", "function", "content")
@@ -30,24 +30,17 @@ KINDS = (*GENERATORS, *(f"{op}_{name}" for op in _OPERATIONS for name in _CLASSE
 """The values of the column `kind`."""
 
 _FUNCTION_RANK = 150
-_MIN_LOG_RATE = -7.0
 
 
 class Proposer:
     """Lists what could change in each sentence."""
 
     def __init__(
-        self,
-        table: PhraseTable,
-        lexicon: Lexicon,
-        speller: Speller,
-        model: lm.Model,
-        learner_model: lm.Model,
+        self, table: PhraseTable, lexicon: Lexicon, speller: Speller, learner_model: lm.Model
     ) -> None:
         self._table = table
         self._lexicon = lexicon
         self._generators = Generators(lexicon, speller)
-        self._model = model
         self._learner_model = learner_model
 
     def propose(self, batch: Batch, *insisted: Options) -> Options:
@@ -58,13 +51,9 @@ class Proposer:
         """
         generated = self._generators.options(batch)
         options = _union(batch, generated, self._table.options(batch), *insisted)
+        options = options.take(np.flatnonzero(permitted(self._lexicon, batch, options)))
         columns = options.columns
         columns |= self._table.describe(batch, options)
-        rate = columns["phrase_forward"] + columns["phrase_left"] + columns["phrase_right"]
-        wanted = (rate > _MIN_LOG_RATE) | (columns["generator"] > 0) | columns["insisted"]
-        options = options.take(np.flatnonzero(wanted & permitted(self._lexicon, batch, options)))
-        columns = options.columns
-        columns["lm"], columns["lm_source"] = lm_changes(self._model, batch, options)
         columns["learner_lm"] = lm_changes(self._learner_model, batch, options)[0]
         columns |= self._describe_words(batch, options)
         return options

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from decoder.batch import Options
-from decoder.hashing import mix, word_hash
+from decoder.batch import MARGIN, Options
+from decoder.hashing import mix, word_hashes
 from lm.jit import compiled
 
 _ATTRIBUTE = re.compile(r"(\w+)([-@+])(\d)")
 _BITS = 21
+_BLOCK = 40  # positions, whose keys fit in the processor's cache
 _STEP = 1 / 48
 _RATE = 0.03
 _DENSE_RATE = 0.1
@@ -48,16 +49,18 @@ def cross(
     templates: Sequence[str], options: Options, attributes: Mapping[str, np.ndarray]
 ) -> Crossed:
     """Hash each template's context at every position. `attributes` are by position."""
-    size = len(attributes["word"])
-    sides = np.zeros((2, len(templates), size), np.int64)
+    names = {name: number for number, name in enumerate(attributes)}
     described = sorted({template.split()[0] for template in templates})
-    for number, template in enumerate(templates):
-        sides[0, number] = word_hash(template)
-        for name, sign, distance in _ATTRIBUTE.findall(template):
-            values = np.roll(attributes[name], int(distance) * (1 if sign == "-" else -1))
-            side = int(sign == "+")
-            sides[side, number] = mix(sides[side, number], values)
-    at_start, at_end = (np.ascontiguousarray((side.T >> 32).astype(np.int32)) for side in sides)
+    parts = [
+        (number, sign == "+", names[name], int(distance) * (-1 if sign == "-" else 1))
+        for number, template in enumerate(templates)
+        for name, sign, distance in _ATTRIBUTE.findall(template)
+    ]
+    at_start, at_end = _contexts(
+        word_hashes(templates),
+        np.array(parts, np.int64).reshape(-1, 4),
+        np.pad(np.stack(list(attributes.values())), ((0, 0), (MARGIN, MARGIN))),
+    )
     return Crossed(
         np.stack([options.columns[name] >> 32 for name in described], axis=1).astype(np.int32),
         np.array([described.index(template.split()[0]) for template in templates]),
@@ -94,6 +97,28 @@ def fit(
     weights = dense[:-1, 0] * scale
     quantised = np.round(sparse[:, 0] / _STEP).clip(-127, 127).astype(np.int8)
     return quantised, weights, float(dense[-1, 0] - weights @ mean)
+
+
+@compiled
+def _contexts(seeds: np.ndarray, parts: np.ndarray, attributes: np.ndarray) -> np.ndarray:
+    """By side, position and template. `parts` rows are (template, side, attribute, offset)."""
+    size = attributes.shape[1] - 2 * MARGIN
+    contexts = np.empty((2, size, len(seeds)), np.int32)
+    keys = np.empty((2, len(seeds), _BLOCK), np.int64)
+    for first in range(0, size, _BLOCK):
+        count = min(_BLOCK, size - first)
+        for t in range(len(seeds)):
+            for i in range(count):
+                keys[0, t, i], keys[1, t, i] = seeds[t], 0
+        for t, side, attribute, offset in parts:
+            own, values = keys[side, t], attributes[attribute, MARGIN + first + offset :]
+            for i in range(count):
+                own[i] = mix(own[i], values[i])
+        for side in range(2):
+            for i in range(count):
+                for t in range(len(seeds)):
+                    contexts[side, first + i, t] = keys[side, t, i] >> 32
+    return contexts
 
 
 @compiled

@@ -57,26 +57,32 @@ class Chooser:
     rerank: bool = True
     min_confidence: float = 0.0
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether one batch takes far longer than starting a process."""
+        return "encoder" in self.pipeline.model.parts
+
     def ranked(
-        self, sentences: Sentences, n: int | None = None
+        self, sentences: Sentences, opens: Sequence[bool], n: int | None = None
     ) -> tuple[Lattice, Candidates, np.ndarray]:
         """The options, their n-best lists, and the reranker's score for each hypothesis.
 
-        They are the same however accents were typed, as no option touches an accented word.
+        `opens` marks the sentences that begin a text. It does not matter how accents were typed,
+        as no option touches an accented word.
         """
         pipeline = self.pipeline
         composed = [[normalize("NFC", token) for token in tokens] for tokens in sentences]
         with _one_thread():
             lattice = pipeline.lattice(composed)
             lists = pipeline.search(lattice, n or pipeline.model.info["nbest"])
-            candidates = pipeline.candidates(composed, lattice, lists)
+            candidates = pipeline.candidates(composed, opens, lattice, lists)
         return lattice, candidates, pipeline.reranker.scores(candidates)
 
-    def choose(self, sentences: Sentences) -> list[list[Choice]]:
+    def choose(self, sentences: Sentences, opens: Sequence[bool]) -> list[list[Choice]]:
         """The edits to make in each sentence."""
         if not sentences:
             return []
-        lattice, candidates, scores = self.ranked(sentences)
+        lattice, candidates, scores = self.ranked(sentences, opens)
         lists = candidates.lists
         confidences = self.pipeline.reranker.confidences(candidates, scores)
         chosen = best_of(lists.starts, scores) if self.rerank else lists.starts[:-1]
@@ -95,9 +101,9 @@ class Chooser:
                 choices[owner].append(Choice(edit, confidence, alternatives))
         return choices
 
-    def nbest(self, n: int, sentences: Sentences) -> list[NBest]:
+    def nbest(self, n: int, sentences: Sentences, opens: Sequence[bool]) -> list[NBest]:
         """The `n` best distinct corrections of each sentence."""
-        lattice, candidates, scores = self.ranked(sentences, n)
+        lattice, candidates, scores = self.ranked(sentences, opens, n)
         lists, names = candidates.lists, list(self.pipeline.weights)
         hypotheses = [
             Hypothesis(

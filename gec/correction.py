@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gec.choosing import Choice
 
 _ANY_TYPE = "R:OTHER"
+_KEPT_BEFORE = 20  # sentences, which is more than any feature looks back
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,15 +52,23 @@ class Checked(NamedTuple):
 
 @dataclass(frozen=True)
 class Correction:
-    """The corrected `text` of `source`. It unpacks as `text, edits`."""
+    """The corrected `text` of `source`. It unpacks as `text, edits`.
+
+    If `source` continues another text, `before` has the sentences that led up to it.
+    """
 
     source: str = field(repr=False)
     text: str
     edits: list[Suggestion]
     sentences: list[Checked] = field(repr=False, default_factory=list)
+    before: Sequence[Passage] = field(repr=False, default=())
 
     def __iter__(self) -> Iterator[object]:
         return iter((self.text, self.edits))
+
+    def english(self) -> list[Passage]:
+        """The passages that the model has read."""
+        return [passage for passage, _ in self.sentences if passage.english and passage.tokens]
 
     def keeping(self, edits: Iterable[Suggestion]) -> "Correction":
         """The result of making only `edits`, which must be in order."""
@@ -115,10 +124,13 @@ class Locator:
             passage = passage._replace(start_char=start, end_char=end)
         self._sentences.append(Checked(passage, made))
 
-    def correction(self) -> Correction:
-        """The result so far."""
+    def correction(self, previous: Correction | None = None) -> Correction:
+        """The result so far. `previous` is that of the text before, which this may continue."""
         source = self._text.source
-        return Correction(source, source, [], self._sentences).keeping(self._edits)
+        before = []
+        if previous and self._text.continues:
+            before = [*previous.before, *previous.english()][-_KEPT_BEFORE:]
+        return Correction(source, source, [], self._sentences, before).keeping(self._edits)
 
     def _suggestion(
         self, passage: Passage, spans: Sequence[tuple[int, int]], group: Sequence["Choice"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from decoder.edits import Edit, apply_edits
+from gec.batching import Line, Lines, batches
 from gec.choosing import Choice, Chooser, Hypothesis, NBest
 from gec.correction import Correction, Locator
 from gec.documents.masking import Masked
@@ -17,16 +18,15 @@ from gec.model import Model
 from gec.parallel import Workers
 from gec.pipeline import Pipeline
 from gec.selection import Selection
-from gec.text.passages import Passage, passages
+from gec.text.passages import passages
 from gec.text.pretokenized import Pretokenized
 
-T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_NBEST = 200
-_BATCH_TOKENS = 20_000
-_BATCHES_WORTH_WORKERS = 4
-_ENCODER_BATCHES_WORTH_WORKERS = 2
+_BATCHES_WORTH_WORKERS = 3
+_SLOW_BATCHES_WORTH_WORKERS = 2
+_END_OF_TEXT = Line(())
 _THIS_PROCESS = Workers(1)
 _EVERY_EDIT = Selection()
 
@@ -80,80 +80,70 @@ class Corrector:
         """Correct many texts, faster than one by one. Without `explain`, edits have no types."""
         pending: deque[Locator] = deque()
 
-        def items() -> Iterator[Passage | None]:
+        def lines() -> Iterator[Line]:
             for text in texts:
                 masked = text if isinstance(text, Masked) else Masked(text)
                 pending.append(Locator(masked, tokenized=tokenized))
-                yield from passages(masked.prose, tokenized=tokenized)
-                yield None
+                for number, passage in enumerate(passages(masked.prose, tokenized=tokenized)):
+                    opens = not (number or masked.continues)
+                    yield Line(passage.tokens if passage.english else (), opens, passage)
+                yield _END_OF_TEXT
 
         typed = explain or self._selection.needs_types
         work = partial(_check, self._chooser, self._selection, tokenized, typed)
-        for passage, choices in self._map(work, items(), lambda p: len(p.tokens) if p else 0):
-            if passage is None:
-                yield pending.popleft().correction()
+        previous = None
+        for line, choices in self._map(work, lines()):
+            if line.passage:
+                pending[0].add(line.passage, choices)
             else:
-                pending[0].add(passage, choices)
+                yield (previous := pending.popleft().correction(previous))
 
     def explain(self, correction: Correction, *, tokenized: bool = False) -> Iterator[Explanation]:
         """For each English sentence, its hypotheses and the features that decided among them."""
-        sentences = (
-            Pretokenized(passage.tokens).tokens if tokenized else passage.tokens
-            for passage, _ in correction.sentences
-            if passage.english and passage.tokens
+        lines = (
+            Line(Pretokenized(passage.tokens).tokens if tokenized else passage.tokens)
+            for passage in (*correction.before, *correction.english())
         )
-        work = partial(explanations, self._chooser)
-        return (found for _, found in self._map(work, sentences, len))
+        explained = self._map(partial(explanations, self._chooser), lines)
+        return (found for _, found in islice(explained, len(correction.before), None))
 
     def nbest(self, sentences: Iterable[Sequence[str]], n: int = 10) -> Iterator[NBest]:
-        """The `n` best distinct corrections of each tokenised sentence."""
+        """The `n` best distinct corrections of each tokenised sentence of one text."""
         if not 1 <= n <= MAX_NBEST:
             raise InputError(f"n must be from 1 to {MAX_NBEST}, not {n}")
         work = partial(_nbest, self._chooser, n)
-        return (found for _, found in self._map(work, sentences, len))
+        return (found for _, found in self._map(work, map(Line, sentences)))
 
     def _map(
-        self, work: Callable[[list[T]], list[R]], items: Iterable[T], size: Callable[[T], int]
-    ) -> Iterator[tuple[T, R]]:
-        """Do `work` on batches of items, and yield each item with its result."""
-        waiting: deque[list[T]] = deque()
+        self, work: Callable[[list[Line]], list[R]], lines: Iterable[Line]
+    ) -> Iterator[tuple[Line, R]]:
+        """Do `work` on batches of lines, and yield each line with its result."""
+        waiting: deque[Lines] = deque()
 
-        def batches() -> Iterator[list[T]]:
-            batch: list[T] = []
-            tokens = 0
-            for item in items:
-                batch.append(item)
-                tokens += size(item) + 2
-                if tokens >= _BATCH_TOKENS:
-                    waiting.append(batch)
-                    yield batch
-                    batch, tokens = [], 0
-            if batch:
+        def sent() -> Iterator[list[Line]]:
+            for batch in batches(lines):
                 waiting.append(batch)
-                yield batch
+                yield batch.lines
 
-        rest = batches()
-        slow = "encoder" in self._chooser.pipeline.model.parts
-        worth = _ENCODER_BATCHES_WORTH_WORKERS if slow else _BATCHES_WORTH_WORKERS
+        rest = sent()
+        worth = _SLOW_BATCHES_WORTH_WORKERS if self._chooser.is_slow else _BATCHES_WORTH_WORKERS
         first = list(islice(rest, worth))
         small = len(first) < worth and not self._workers.scheduler
         for results in (_THIS_PROCESS if small else self._workers).map(work, chain(first, rest)):
-            yield from zip(waiting.popleft(), results, strict=True)
+            done, repeated = waiting.popleft()
+            yield from islice(zip(done, results, strict=True), repeated, None)
 
 
 def _check(
-    chooser: Chooser,
-    selection: Selection,
-    tokenized: bool,
-    typed: bool,
-    batch: list[Passage | None],
+    chooser: Chooser, selection: Selection, tokenized: bool, typed: bool, batch: list[Line]
 ) -> list[list[Choice]]:
     """The edits of each passage's own tokens."""
-    wanted = {n: p for n, p in enumerate(batch) if p and p.english and p.tokens}
+    wanted = {n: line.passage for n, line in enumerate(batch) if line.passage and line.tokens}
     split = {n: Pretokenized(p.tokens) for n, p in wanted.items()} if tokenized else {}
     sentences = [(split[n] if tokenized else p).tokens for n, p in wanted.items()]
+    chosen = chooser.choose(sentences, [batch[n].opens for n in wanted])
     results: list[list[Choice]] = [[] for _ in batch]
-    for (number, passage), choices in zip(wanted.items(), chooser.choose(sentences), strict=True):
+    for (number, passage), choices in zip(wanted.items(), chosen, strict=True):
         if tokenized:
             choices = [
                 _restored(choices, *found)
@@ -182,17 +172,16 @@ def _restored(choices: Sequence[Choice], edit: Edit, held: Sequence[int]) -> Cho
     return Choice(edit, min(choices[number].confidence for number in held), alternatives)
 
 
-def _nbest(chooser: Chooser, n: int, batch: list[Sequence[str]]) -> list[NBest]:
-    split = [Pretokenized(tokens) for tokens in batch]
+def _nbest(chooser: Chooser, n: int, batch: list[Line]) -> list[NBest]:
+    split = [Pretokenized(line.tokens) for line in batch]
+    lists = chooser.nbest(n, [s.tokens for s in split], [line.opens for line in batch])
 
     def restored(given: Sequence[str], sentence: Pretokenized, found: Hypothesis) -> Hypothesis:
         edits = tuple(edit for edit, _ in sentence.restore(found.edits))
         return found._replace(tokens=apply_edits(given, edits), edits=edits)
 
     results = []
-    for given, sentence, found in zip(
-        batch, split, chooser.nbest(n, [s.tokens for s in split]), strict=True
-    ):
+    for (given, _, _), sentence, found in zip(batch, split, lists, strict=True):
         if sentence.tokens != list(given):
             restore = partial(restored, given, sentence)
             distinct: dict[tuple[str, ...], Hypothesis] = {}

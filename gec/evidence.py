@@ -12,13 +12,7 @@ from gec.syntax.tagset import TAGS
 
 Attributes = dict[str, np.ndarray]
 
-NEIGHBOURS = (
-    *("edit", "group", "sort", "new", "group corpus@0", "sort corpus@0"),
-    *("edit word-1", "edit word+0", "edit word-1 word+0", "edit word-2 word-1"),
-    *("edit word+0 word+1", "edit lemma-1", "edit lemma+0", "edit word-2", "edit word+1"),
-    *("group word-1", "group word+0", "group word-2 word-1", "group word+0 word+1"),
-    *("new word-1", "new word+0", "group shape-1 shape@0", "sort shape-1 shape@0 shape+0"),
-)
+EDITS = ("edit", "group", "sort", "new", "group corpus@0", "sort corpus@0")
 WORD_CLASSES = (
     *("group tag@0", "group tag-1", "group tag+0", "group tag-1 tag+0", "group tag-1 tag@0"),
     *("group tag-2 tag-1", "group tag+0 tag+1", "group tag-2 tag-1 tag@0 tag+0"),
@@ -33,7 +27,7 @@ SYNTAX = (
     *("group governor@0 noun_word@0", "group determiner@0 agreement@0", "edit determiner@0"),
 )
 
-TEMPLATES = (*NEIGHBOURS, *WORD_CLASSES, *SYNTAX)
+TEMPLATES = (*EDITS, *WORD_CLASSES, *SYNTAX)
 """In the notation of `decoder.sparse`. A model keeps the templates that it was trained with."""
 
 CATEGORIES = {
@@ -47,13 +41,10 @@ CATEGORIES = {
 def attributes_of(parser: Parser, sentences: Sequence[Sequence[str]], batch: Batch) -> Attributes:
     """Each attribute by position in `batch`, which was made from `sentences`."""
     parse = parser.parse(sentences)
-    by_token = {"tag": parse.tags, "lemma": parse.lemmas}
-    by_token |= dict(zip(CUES, cues(sentences, parse).T, strict=True))
-    shapes = np.array([_shape(word) for word in batch.words[: batch.tokens.max() + 1]])
+    by_token = {"tag": parse.tags} | dict(zip(CUES, cues(sentences, parse).T, strict=True))
     return {
         **{name: batch.spread(values.astype(np.int64)) for name, values in by_token.items()},
         "word": batch.lower_hashes[batch.tokens],
-        "shape": shapes[batch.tokens],
         "corpus": np.zeros(len(batch.tokens), np.int64),
     }
 
@@ -65,9 +56,3 @@ def categories_of(options: Options, attributes: Attributes) -> dict[str, np.ndar
         "tag_before": attributes["tag"][options.start - 1],
         "tag_after": attributes["tag"][options.end],
     }
-
-
-def _shape(word: str) -> int:
-    if word[:1].isalpha():
-        return 1 if word.islower() else 2
-    return 0 if not word else 3 if word[0].isdigit() else 4

@@ -8,6 +8,7 @@ import numpy as np
 
 from decoder.edits import apply_edits
 from decoder.tuning import best_of
+from gec.batching import Line
 from gec.choosing import Chooser
 from rerank.reranker import Candidates, Reranker
 
@@ -31,9 +32,10 @@ class Explanation(NamedTuple):
     deciding: dict[str, float]
 
 
-def explanations(chooser: Chooser, sentences: Sequence[Sequence[str]]) -> list[Explanation]:
+def explanations(chooser: Chooser, lines: Sequence[Line]) -> list[Explanation]:
     """Explain the choice for each tokenised sentence."""
-    lattice, candidates, reranked = chooser.ranked(sentences)
+    sentences = [line.tokens for line in lines]
+    lattice, candidates, reranked = chooser.ranked(sentences, [line.opens for line in lines])
     pipeline, lists = chooser.pipeline, candidates.lists
     if chooser.rerank:
         scores, shares = reranked, _reranker_shares(pipeline.reranker, candidates)

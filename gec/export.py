@@ -45,8 +45,8 @@ def export_moses(model: Model, folder: Path) -> None:
 
 
 def standalone_weights(model: Model) -> dict[str, float]:
-    """Weights that need no sparse or neural feature: the screen's, with one language model."""
+    """Weights that need no sparse or neural feature: the screen's, on the main language model."""
     weights = unpack_weights(model.parts["screen"])
     weights["edits"] += float(model.parts["screen"]["bias"][0])
-    weights["lm"] += weights.pop("learner_lm")
+    weights["lm"] = weights.pop("learner_lm")
     return weights

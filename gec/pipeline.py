@@ -15,6 +15,7 @@ from decoder.batch import Batch, Options, options_for
 from decoder.edits import Edit, apply_edits
 from decoder.lexicon import Lexicon
 from decoder.lexicon.spelling import Speller
+from decoder.lm_scores import lm_changes
 from decoder.phrase_table import PhraseTable
 from decoder.proposer import Proposer
 from decoder.search import Lists, search, weighted_sum
@@ -26,7 +27,7 @@ from gec.error_types import Classifier
 from gec.evidence import Attributes, attributes_of, categories_of
 from gec.model import Model
 from gec.syntax.parser import Parser
-from rerank.features import in_doubt, list_features
+from rerank.features import error_rates, in_doubt, list_features
 from rerank.judge import Judge, surroundings
 from rerank.reranker import Candidates, Reranker
 
@@ -40,6 +41,9 @@ MIN_PRIOR = -5.0
 
 JUDGES = ("judge", "encoder_judge")
 """The parts that are a `Judge`. Each makes a column of its own name."""
+
+AMONG_ERRORS = "edits_among_errors"
+"""The feature that moves the cost of an edit with the writer's rate of errors."""
 
 
 class Lattice(NamedTuple):
@@ -55,7 +59,9 @@ class Lattice(NamedTuple):
 
     def edits(self, lists: Lists) -> list[list[Edit]]:
         """The edits of each hypothesis."""
-        edits, bounds = self.options.edits(self.batch, lists.used), lists.used_starts.tolist()
+        rows, which = np.unique(lists.used, return_inverse=True)
+        edits = list(map(self.options.edits(self.batch, rows).__getitem__, which.tolist()))
+        bounds = lists.used_starts.tolist()
         return [edits[first:last] for first, last in itertools.pairwise(bounds)]
 
 
@@ -95,10 +101,13 @@ class Pipeline:
         return Lattice(batch, options, attributes_of(self.parser, sentences, batch))
 
     def screened(self, lattice: Lattice) -> Lattice:
-        """Drop the hopeless options before the costly features are computed."""
+        """Drop the hopeless options, and ask the main language model about the rest."""
         part, columns = self.model.parts["screen"], lattice.options.columns
         columns["screen"] = linear_scores(part, lattice.options)
-        return lattice.keep((columns["screen"] > part["floor"]) | columns["insisted"])
+        lattice = lattice.keep((columns["screen"] > part["floor"]) | columns["insisted"])
+        changes = lm_changes(self.model.lms["main"], lattice.batch, lattice.options)
+        lattice.options.columns |= zip(("lm", "lm_source"), changes, strict=True)
+        return lattice
 
     def in_context(self, lattice: Lattice) -> Lattice:
         """Add the context model's scores, if the model has one."""
@@ -129,11 +138,15 @@ class Pipeline:
         """The decoder's `n` best distinct strings for each sentence."""
         return search(self.model.lms["main"], lattice.batch, lattice.options, self.weights, n)
 
-    def candidates(self, sentences: Sentences, lattice: Lattice, lists: Lists) -> Candidates:
-        """The lists with the features that the reranker weighs."""
+    def candidates(
+        self, sentences: Sentences, opens: Sequence[bool], lattice: Lattice, lists: Lists
+    ) -> Candidates:
+        """The lists with the features that the reranker weighs. `opens` marks each text's start."""
         options = lattice.options
-        summed = [name for name in (*JUDGES, "prior") if name in options.columns]
-        dense = list_features(lists, options, summed)
+        judges = [name for name in JUDGES if name in options.columns]
+        dense = list_features(lists, options, [*judges, "prior"])
+        rates = error_rates(lattice.batch, options, options.columns[judges[-1]], opens)
+        dense[AMONG_ERRORS] = dense["edits"] * rates[lists.sentences()]
         whole = lists.features[:, list(self.weights).index("lm")]
         whole = whole - lists.add_up(options.columns["lm"])
         dense["lm_interaction"] = whole - whole[lists.starts[lists.sentences()]]
@@ -146,7 +159,9 @@ class Pipeline:
             texts = map(" ".join, tokens(np.arange(len(lists.listed))))
             dense["kenlm"] = np.asarray(self._kenlm.score_sentences(list(texts)))
         if "encoder_judge" in dense:
-            rivals = in_doubt(lists, dense["encoder_judge"])
+            rivals = in_doubt(
+                lists, dense["encoder_judge"], lattice.batch.ends - lattice.batch.starts
+            )
             errors = self.encoder.read(Batch(tokens(rivals.ravel()))).errors().reshape(-1, 2)
             dense["errors_left"] = np.zeros(len(lists.listed))
             dense["errors_left"][rivals] = errors - errors.mean(1, keepdims=True)
@@ -186,7 +201,7 @@ class Pipeline:
         parts, lms = self.model.parts, self.model.lms
         speller = Speller(self.lexicon, parts["spelling"])
         table = PhraseTable(parts["table"])
-        return Proposer(table, self.lexicon, speller, lms["main"], lms["learner"])
+        return Proposer(table, self.lexicon, speller, lms["learner"])
 
     @cached_property
     def _context(self) -> ContextModel:

@@ -202,8 +202,8 @@ def score_each(tables: np.ndarray, queries: np.ndarray, values: np.ndarray, coun
     A row starts with a state and a word. The state is replaced, and the score goes in `values`.
     The rows back off in step, so that the waits for memory overlap.
     """
-    for row in range(count):
-        values[row], queries[row, _FOUND], queries[row, _WAITING] = 0.0, 0, row
+    for place in range(count):
+        values[place], queries[place, _FOUND], queries[place, _WAITING] = 0.0, 0, place
     while count:
         waiting = 0
         for place in range(count):

@@ -18,7 +18,7 @@ from rerank.training import (
     fit_threshold,
     fit_weights,
     pooled,
-    with_edit_bonus,
+    with_bonus,
 )
 
 _WEIGHT_EDITS = 5_000
@@ -78,4 +78,4 @@ def _as_ready_as(base: Reranker, reranker: Reranker, data: Sequence[Labelled]) -
     while abs(far - near) > 1e-4:
         middle = (near + far) / 2
         near, far = (middle, far) if direction * (wanted - made(middle)) > 0 else (near, middle)
-    return with_edit_bonus(reranker, far)
+    return with_bonus(reranker, far)

@@ -10,13 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from decoder.batch import Options
+from decoder.batch import Batch, Options
 from decoder.proposer import KINDS
 from decoder.search import Lists, weighted_sum
 from decoder.tuning import best_of
 
 BINS = 8
-_DOUBT = 0.4
+SENTENCES_BEFORE = 5
+"""How many earlier sentences of its text can affect the choice for a sentence."""
+
+_BREAK_EVEN = -0.4  # About the log odds at which an edit starts to raise F0.5.
+_DOUBT = 0.5
+_SHORT = 18
+_LIKELY = 0.3
+_USUAL_ERROR_RATE, _USUAL_TOKENS = 0.02, 30
 
 
 class Features(NamedTuple):
@@ -65,13 +72,42 @@ def list_features(lists: Lists, options: Options, summed: Sequence[str]) -> dict
     }
 
 
-def in_doubt(lists: Lists, scores: np.ndarray) -> np.ndarray:
-    """The two best hypotheses of each list in which their `scores` are close, as rows of two."""
+def error_rates(
+    batch: Batch, options: Options, logits: np.ndarray, opens: Sequence[bool]
+) -> np.ndarray:
+    """How faulty each sentence and those before it look, as a log ratio to the usual rate.
+
+    A doubtful edit is far more often right among other errors than in a clean text. `opens`
+    marks the sentences that begin a text. Empty ones are passed over.
+    """
+    chance = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    lengths = batch.ends - batch.starts
+    errors = np.bincount(
+        batch.sentence_of(options.start), chance * (chance > _LIKELY), len(lengths)
+    )
+    rows = np.flatnonzero(lengths)
+    text, own = np.cumsum(np.array(opens, bool)[rows]), np.column_stack([errors, lengths + 1])[rows]
+    totals = own + np.array([_USUAL_ERROR_RATE, 1]) * _USUAL_TOKENS
+    for back in range(1, SENTENCES_BEFORE + 1):
+        totals[back:] += own[:-back] * (text[back:] == text[:-back])[:, None]
+    rates = np.zeros(len(lengths))
+    rates[rows] = np.log(totals[:, 0] / totals[:, 1] / _USUAL_ERROR_RATE)
+    return rates
+
+
+def in_doubt(lists: Lists, log_odds: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The two best hypotheses of each short sentence in which they are close, as rows of two.
+
+    `log_odds` sums those of a hypothesis's edits. A long sentence would cost more to read again,
+    and tell less about one edit.
+    """
+    scores = log_odds - _BREAK_EVEN * np.diff(lists.used_starts)
     best = best_of(lists.starts, scores)
     others = scores.copy()
     others[best] = -np.inf
     second = best_of(lists.starts, others)
-    return np.column_stack([best, second])[scores[best] - others[second] < _DOUBT]
+    close = scores[best] - others[second] < _DOUBT
+    return np.column_stack([best, second])[close & (lengths <= _SHORT)]
 
 
 def fit_bins(options: Sequence[Options], binned: Sequence[str]) -> np.ndarray:

@@ -62,28 +62,30 @@ def fit_weights(start: Reranker, data: Sequence[Labelled], learner: str, seed: i
     return replace(start, weights=LEARNERS[learner](contrasts, start.weights, seed))
 
 
-def fit_threshold(reranker: Reranker, data: Sequence[Labelled], beta: float) -> Reranker:
-    """Set the cost of making an edit so that corpus F-beta is highest."""
-    pool = pooled(reranker, data)
-    scores, edits = np.ascontiguousarray(pool.features.T)
-    step, _ = line_search(pool.starts, pool.counts, scores, edits, beta, _THRESHOLD_SMOOTHING)
-    return with_edit_bonus(reranker, step)
+def fit_threshold(
+    reranker: Reranker, data: Sequence[Labelled], beta: float, feature: str = "edits"
+) -> Reranker:
+    """Set the cost of an edit, or the weight of another `feature`, for the highest corpus F."""
+    pool = pooled(reranker, data, feature)
+    scores, values = np.ascontiguousarray(pool.features.T)
+    step, _ = line_search(pool.starts, pool.counts, scores, values, beta, _THRESHOLD_SMOOTHING)
+    return with_bonus(reranker, step, feature)
 
 
-def pooled(reranker: Reranker, data: Sequence[Labelled]) -> Pool:
-    """All the lists as one pool with two features: the score, and the number of edits."""
+def pooled(reranker: Reranker, data: Sequence[Labelled], feature: str = "edits") -> Pool:
+    """All the lists as one pool with two features: the score, and the dense `feature`."""
     return Pool.join(
         [
-            Pool(c.lists.starts, np.column_stack([reranker.scores(c), c.dense["edits"]]), counts)
+            Pool(c.lists.starts, np.column_stack([reranker.scores(c), c.dense[feature]]), counts)
             for c, counts in data
         ]
     )
 
 
-def with_edit_bonus(reranker: Reranker, bonus: float) -> Reranker:
-    """`reranker` with `bonus` added to the score of every edit."""
+def with_bonus(reranker: Reranker, bonus: float, feature: str = "edits") -> Reranker:
+    """`reranker` with `bonus` added to the weight of a dense `feature`."""
     weights = reranker.weights.copy()
-    weights[reranker.dense.index("edits")] += bonus
+    weights[reranker.dense.index(feature)] += bonus
     return replace(reranker, weights=weights)
 
 

@@ -38,6 +38,7 @@ def main() -> None:
     parser.add_argument("--gleu", metavar="PATH", help="JFLEG's eval/gleu.py")
     args = parser.parse_args()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each run compiles its Python source.
     failed = False
     for name in args.only:
         print(f"\n# {name}", flush=True)

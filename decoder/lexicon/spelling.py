@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
-from rapidfuzz import process
 from rapidfuzz.distance import OSA, Levenshtein
 
 from decoder.lexicon.words import Lexicon
 from decoder.strings import pack, unpack
+from lm.jit import compiled
 
 _MAX_LETTERS = 24
 _SHORTLIST = 16
@@ -74,15 +74,17 @@ class Speller:
         most = distance + 1 + (distance == 2)
         differing = np.bitwise_count(self._arrays["letters"][first:last] ^ _letter_bits(word))
         ranks = self._arrays["ranks"][first + np.flatnonzero(differing <= most)]
-        nearby = self._words[ranks[self._lexicon.counts[ranks] >= min_count]].tolist()
-        found = process.extract(
-            word, nearby, scorer=OSA.distance, score_cutoff=distance, limit=None
-        )
-        found.sort(key=lambda item: 4 * item[1] - self._log_count(item[0]))
-        costed = [
-            (other, self.cost(other, word)) for other, edits, _ in found[:_SHORTLIST] if edits
-        ]
-        return sorted(costed, key=lambda item: item[1] - 0.7 * self._log_count(item[0]))
+        ranks = ranks[self._lexicon.counts[ranks] >= min_count]
+        letters = np.frombuffer(word.encode(), np.uint8)
+        edits = _distances(letters, *self._spellings, ranks)
+        ranks, edits = ranks[edits <= distance], edits[edits <= distance]
+        common = np.log1p(self._lexicon.counts[ranks])
+        best = np.argsort(4 * edits - common, kind="stable")[:_SHORTLIST]
+        best = best[edits[best] > 0]
+        others = [self._lexicon.words[rank] for rank in ranks[best].tolist()]
+        costs = [self.cost(other, word) for other in others]
+        order = np.argsort(costs - 0.7 * common[best], kind="stable")
+        return [(others[place], costs[place]) for place in order.tolist()]
 
     def cost(self, right: str, wrong: str) -> float:
         """Minus the log probability that a learner writes `wrong` for `right`."""
@@ -94,15 +96,42 @@ class Speller:
         return total
 
     @cached_property
-    def _words(self) -> np.ndarray:
-        return np.array(self._lexicon.words, object)
+    def _spellings(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lexicon's words as lower-case bytes, and the place of the line feed before each."""
+        text = np.frombuffer(b"\n" + self._lexicon.arrays()["words"].tobytes().lower(), np.uint8)
+        return text, np.flatnonzero(text == ord("\n"))
 
     @cached_property
     def _costs(self) -> dict[str, float]:
         return dict(zip(unpack(self._arrays["slips"]), self._arrays["costs"].tolist(), strict=True))
 
-    def _log_count(self, word: str) -> float:
-        return math.log1p(self._lexicon.count(word))
+
+@compiled
+def _distances(
+    word: np.ndarray, text: np.ndarray, breaks: np.ndarray, ranks: np.ndarray
+) -> np.ndarray:
+    """The edits, with swaps, from `word` to each of the words `ranks`.
+
+    RapidFuzz gives the same, but most of its time would go on fetching Python's strings. Each bit
+    is a letter of `word` (Hyyrö 2003).
+    """
+    places = np.zeros(256, np.int64)
+    for place in range(len(word)):
+        places[word[place]] |= 1 << place
+    distances = np.empty(len(ranks), np.int64)
+    every, last = (1 << len(word)) - 1, len(word) - 1
+    for row, rank in enumerate(ranks):
+        rises, falls, level, before, distance = every, 0, 0, 0, len(word)
+        for at in range(breaks[rank] + 1, breaks[rank + 1]):
+            same = places[text[at]]
+            swapped = (~level & same) << 1 & before
+            level = ((same & rises) + rises ^ rises) | same | falls | swapped
+            up, down = falls | ~(level | rises), level & rises
+            distance += (up >> last & 1) - (down >> last & 1)
+            up, down = up << 1 | 1, down << 1
+            rises, falls, before = (down | ~(level | up)) & every, up & level & every, same
+        distances[row] = distance
+    return distances
 
 
 def _slips(right: str, wrong: str) -> Iterator[tuple[str, str, str]]:

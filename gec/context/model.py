@@ -12,13 +12,16 @@ from decoder.batch import Batch, Options
 from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
 from gec.context.parts import WordParts, edit_rows
+from lm.jit import compiled
 
 COLUMNS = ("context", "cloze", "cloze_source")
 """The learned score of the edit; how much better its target fills the slot than its source; and
 the log probability of the source there."""
 
 _STATE_LEVELS = np.float32(127)
-_SLOT_LEVELS, _SLOT_LIMIT = np.float32(20), 340
+_SLOT_LEVELS, _SLOT_LIMIT = np.float32(20), np.float32(340)
+_HALF_STATE_LEVELS = _STATE_LEVELS / 2
+_GROUP = 192  # So many sentences' gates fit in the processor's cache.
 _TRAINING_ONLY = ("style_bias", "screen_weight")
 _TABLES = ("table", "edit_table")
 
@@ -40,12 +43,12 @@ def quantize(weights: Arrays) -> dict[str, np.ndarray]:
 
 class _Linear:
     def __init__(self, arrays: Arrays, name: str, input_scale: float | np.float32) -> None:
-        self._matrix = np.ascontiguousarray(arrays[name].T, np.float32)
-        self._scale = arrays[f"{name}.scale"] * np.float32(input_scale)
+        self.matrix = np.ascontiguousarray(arrays[name].T, np.float32)
+        self.scale = arrays[f"{name}.scale"] * np.float32(input_scale)
 
     def __call__(self, whole_numbers: np.ndarray) -> np.ndarray:
-        product = whole_numbers @ self._matrix
-        product *= self._scale
+        product = whole_numbers @ self.matrix
+        product *= self.scale
         return product
 
 
@@ -57,8 +60,8 @@ class _Lstm:
         self._size = len(self._bias) // 4
         # sigmoid(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all four gates.
         halve = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self._size)
-        self._input._scale *= halve
-        self._recurrent._scale *= halve
+        self._input.scale *= halve
+        self._recurrent.scale *= halve
         self._bias = self._bias * halve
 
     def __call__(
@@ -68,23 +71,59 @@ class _Lstm:
         inputs = self._input(vectors)
         inputs += self._bias
         states = np.zeros((len(tokens), self._size), np.float32)
-        state = np.zeros((len(first), self._size), np.float32)
-        cell = state.copy()
-        running = np.searchsorted(-steps, -np.arange(steps.max(initial=0)))
-        for step, count in enumerate(running.tolist()):
-            positions = first[:count] + by * step
-            cell = cell[:count]
-            gates = self._recurrent(state[:count])
-            gates += inputs[tokens[positions]]
-            np.tanh(gates, out=gates)
-            admit, keep, new, show = gates.reshape(count, 4, -1).swapaxes(0, 1)
-            cell += cell * keep + new * admit + new
-            cell *= 0.5
-            state = np.tanh(cell)
-            state += state * show
-            state *= _STATE_LEVELS / 2
-            states[positions] = np.rint(state, out=state)
+        for group in range(0, len(first), _GROUP):
+            origins, lengths = first[group : group + _GROUP], steps[group : group + _GROUP]
+            state, cell = np.zeros((2, len(origins), self._size), np.float32)
+            running = np.searchsorted(-lengths, -np.arange(lengths[0]))
+            for step, count in enumerate(running.tolist()):
+                positions = origins[:count] + by * step
+                gates = state[:count] @ self._recurrent.matrix
+                _add_inputs(gates, self._recurrent.scale, inputs, tokens[positions])
+                _remember(np.tanh(gates, out=gates), cell)
+                _show(gates, np.tanh(cell[:count], out=state[:count]))
+                states[positions] = state[:count]
         return states
+
+
+@compiled
+def _add_inputs(
+    gates: np.ndarray, scale: np.ndarray, inputs: np.ndarray, words: np.ndarray
+) -> None:
+    for row in range(len(gates)):
+        own, word = gates[row], inputs[words[row]]
+        for i in range(len(own)):
+            own[i] = own[i] * scale[i] + word[i]
+
+
+@compiled
+def _remember(gates: np.ndarray, cells: np.ndarray) -> None:
+    size = cells.shape[1]
+    for row in range(len(gates)):
+        cell, admit = cells[row], gates[row]
+        keep, new = admit[size:], admit[2 * size :]
+        for i in range(size):
+            added = cell[i] * keep[i] + new[i] * admit[i] + new[i]
+            cell[i] = (cell[i] + added) * np.float32(0.5)
+
+
+@compiled
+def _show(gates: np.ndarray, states: np.ndarray) -> None:
+    size = states.shape[1]
+    for row in range(len(gates)):
+        state, show = states[row], gates[row, 3 * size :]
+        for i in range(size):
+            state[i] = np.rint((state[i] + state[i] * show[i]) * _HALF_STATE_LEVELS)
+
+
+@compiled
+def _join(left: np.ndarray, starts: np.ndarray, right: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Each slot from its two halves, rectified and rounded."""
+    slots = np.empty((len(starts), left.shape[1]), np.float32)
+    for row in range(len(slots)):
+        slot, first, second = slots[row], left[starts[row]], right[ends[row]]
+        for i in range(len(slot)):
+            slot[i] = np.rint(min(max(first[i] + second[i], np.float32(0)), _SLOT_LIMIT))
+    return slots
 
 
 class ContextModel:
@@ -148,9 +187,7 @@ class ContextModel:
         ends, by_end = np.unique(end, return_inverse=True)
         left = self._left(forward[starts - 1])
         left += self._arrays["left.bias"] * _SLOT_LEVELS
-        slots = left[by_start]
-        slots += self._right(backward[ends])[by_end]
-        return np.rint(slots.clip(0, _SLOT_LIMIT, out=slots), out=slots)
+        return _join(left, by_start, self._right(backward[ends]), by_end)
 
 
 def _mean(values: np.ndarray, phrases: np.ndarray) -> np.ndarray:

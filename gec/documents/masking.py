@@ -32,10 +32,16 @@ class _Stretch(NamedTuple):
 
 
 class Masked:
-    """A `source`, and the `prose` that is left of it. `markup` is in order and does not overlap."""
+    """A `source`, and the `prose` that is left of it. `markup` is in order and does not overlap.
 
-    def __init__(self, source: str, markup: Iterable[Markup] = ()) -> None:
+    A later section of a long document `continues` the one before it.
+    """
+
+    def __init__(
+        self, source: str, markup: Iterable[Markup] = (), *, continues: bool = False
+    ) -> None:
         self.source = source
+        self.continues = continues
         self._stretches: list[_Stretch] = []
         self._beside_stand_in: set[int] = set()
         pieces: list[str] = []

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import IO
 
@@ -71,29 +72,29 @@ class TextDocument:
         return self._whole_lines(stream) if self._tokenized else _raw_sections(stream)
 
     def _whole_lines(self, stream: IO[str]) -> Iterator[Masked]:
-        while True:
+        for number in count():
             start, rest = stream.read(SECTION_CHARS), stream.readline(MAX_TOKENIZED_LINE)
             if len(rest) == MAX_TOKENIZED_LINE:
                 raise InputError(
                     f"{self.name}: a line is over the limit of {MAX_TOKENIZED_LINE:,} characters; "
                     "put one sentence on each line, or leave out --tokenized"
                 )
-            yield Masked(start + rest)
+            yield Masked(start + rest, continues=number > 0)
             if not rest:
                 return
 
 
 def _raw_sections(stream: IO[str]) -> Iterator[Masked]:
-    text, continues = "", False
-    while True:
+    text, in_sentence = "", False
+    for number in count():
         text += stream.read(2 * SECTION_CHARS - len(text))
         if len(text) < 2 * SECTION_CHARS:
-            yield _guarded(text, continues, False)
+            yield Masked(text, _guards(text, in_sentence, False), continues=number > 0)
             return
         clean = _first_cut(text, _BETWEEN_SENTENCES)
         cut = clean or _first_cut(text, _INSIDE_SENTENCES) or SECTION_CHARS
-        yield _guarded(text[:cut], continues, not clean)
-        text, continues = text[cut:], not clean
+        yield Masked(text[:cut], _guards(text[:cut], in_sentence, not clean), continues=number > 0)
+        text, in_sentence = text[cut:], not clean
 
 
 def _first_cut(text: str, patterns: Iterable[re.Pattern[str]]) -> int:
@@ -101,8 +102,8 @@ def _first_cut(text: str, patterns: Iterable[re.Pattern[str]]) -> int:
     return next((match.end() for match in matches if match), 0)
 
 
-def _guarded(text: str, cut_before: bool, cut_after: bool) -> Masked:
+def _guards(text: str, cut_before: bool, cut_after: bool) -> list[Markup]:
     """Beside a cut in a sentence, a missing capital or full stop is no error."""
     head, tail = min(_LOCKED_CHARS, len(text)), len(text) - _LOCKED_CHARS
     markup = [Markup(0, head, text[:head])] * cut_before
-    return Masked(text, markup + [Markup(tail, len(text), text[tail:])] * cut_after)
+    return markup + [Markup(tail, len(text), text[tail:])] * cut_after

@@ -28,10 +28,13 @@ class Stage(Section):
 class Round(Section):
     """Stages over which the learning rate rises to `rate` and falls to nothing.
 
-    A round goes on from the one before, so adding one does not repeat the others.
+    A round goes on from the one before, so adding one does not repeat the others. Its weights
+    then move a share `back` towards those that it started from, which keeps more of what the
+    encoder knew about other kinds of text.
     """
 
     rate: float = Field(default=7e-4, gt=0)
+    back: float = Field(default=0, ge=0, lt=1)
     stages: list[Stage] = Field(min_length=1)
 
 

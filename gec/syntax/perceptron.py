@@ -104,9 +104,10 @@ def score(
             + np.int64(values[features[feature, 3]]) * 0x35A2D3A7
             + np.int64(values[features[feature, 4]]) * 0x27D4EB2F
         )
-        keys[feature] = key = (key ^ key >> 27) & _LOW_31
-        prefetch(weights, (key & len(weights) - SCRATCH - 1) * weight_bits)
-        prefetch(weights, ((key & len(weights) - SCRATCH - 1) + classes - 1) * weight_bits)
+        keys[feature] = (key ^ key >> 27) & _LOW_31
+        offset = plain_int(keys[feature] & len(weights) - SCRATCH - 1)
+        prefetch(weights, offset * weight_bits)
+        prefetch(weights, (offset + classes - 1) * weight_bits)
     for choice in range(_MANY):
         scores[choice] = 0
     for feature in range(len(features)):

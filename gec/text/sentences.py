@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gec.text.tokens import TITLES, token_spans, tokenize
+from gec.text.tokens import ABBREVIATIONS, TITLES, token_spans, tokenize
 
 _NEWLINE = r"(?:\r\n|[\n\r\v\f\x85\u2028\u2029])"
 _BREAK = re.compile(
@@ -100,7 +100,7 @@ def _stop_ends_sentence(text: str, match: re.Match[str]) -> bool:
     chunk = _last_chunk(text, match.start())
     if match.end() == match.end("stop"):
         return chunk[-2:].islower() and len(chunk) > 3 and not _ADDRESS.search(chunk)
-    if stop != ".":
+    if stop != "." or (chunk.isalpha() and len(chunk) > 2 and chunk not in ABBREVIATIONS):
         return True
     tokens = tokenize(f"{chunk}. {following}")
     last = tokens[-1 - len(tokenize(following))]

@@ -13,6 +13,8 @@ _SHORTENED = """
     Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Thu Thur Thurs Fri tsp tbsp oz lb lbs ft sq hr hrs
     mins govt appt asst
 """.split()
+ABBREVIATIONS = frozenset([*TITLES, *_SHORTENED, "Nos", "nos"])
+"""The words of over two letters that a full stop can be part of."""
 
 _LETTER = r"[\w\u0300-\u036f]"
 _INVISIBLE = r"\u00ad\u200b-\u200f\u2060\ufeff"
@@ -48,6 +50,8 @@ _HYPHENATED = re.compile(r"\w+(?:[-/]\w+)+")
 
 def straighten(text: str) -> str:
     """Make quotes and apostrophes straight. Offsets do not move."""
+    if text.isascii() and "`" not in text:
+        return text
     return _CURLY.sub(lambda match: '"' if match[0] in "“”„" else "'", text)
 
 

@@ -16,7 +16,7 @@ from gec import progress
 from gec.arrays import Arrays
 from gec.evidence import CATEGORIES
 from gec.model import Model
-from gec.pipeline import Lattice, Pipeline
+from gec.pipeline import AMONG_ERRORS, Lattice, Pipeline
 from gec.training.job import Job
 from gec.training.lattices import Data, training_part
 from gec.training.shards import HELD_OUT, Shard
@@ -84,13 +84,14 @@ def decoded_pool(model: lm.Model, weights: dict[str, float], data: Data, beta: f
     return Pool.join(pools)
 
 
-def train_judge(
-    job: Job, name: str, data: Data, numeric: Sequence[str], categorical: Sequence[str]
-) -> Arrays:
+def train_judge(job: Job, name: str, data: Data, categorical: Sequence[str]) -> Arrays:
     """Train a network without each fold, and give that fold its verdicts as the column `name`.
 
-    The result is their mean, which also judges the shards of no fold.
+    It reads every numeric column, and the `categorical` ones. The result is the networks' mean,
+    which also judges the shards of no fold.
     """
+    columns = data[0][1].options.columns
+    numeric = sorted(column for column, values in columns.items() if values.dtype == np.float32)
     sizes = {column: CATEGORIES[column] for column in categorical}
     inputs = job.made_from("lattices"), numeric, sizes, job.recipe.seed
     judges = []
@@ -110,7 +111,7 @@ def decode(pipeline: Pipeline, n: int, beta: float, item: tuple[Shard, Lattice])
     """A shard's n-best lists, with their features and counts."""
     shard, lattice = item
     lists = pipeline.search(lattice, n)
-    candidates = pipeline.candidates(shard.sources(), lattice, lists)
+    candidates = pipeline.candidates(shard.sources(), shard.opens(), lattice, lists)
     return Labelled(candidates, edit_counts(shard, lattice, lists, beta))
 
 
@@ -130,7 +131,8 @@ def train_reranker(job: Job, model: Model, judge: str, data: Data) -> Model:
     reranker = training.fit_weights(start, train, recipe.rerank.learner, recipe.seed)
     shards = [shard for shard, _ in data if shard.tunes]
     weighted = [x._replace(counts=x.counts * s.weight) for s, x in zip(shards, tuned, strict=True)]
-    reranker = training.fit_threshold(reranker, weighted, beta)
+    for feature in ("edits", AMONG_ERRORS) * 2 + ("edits",):
+        reranker = training.fit_threshold(reranker, weighted, beta, feature)
     held_out = [x for shard, x in zip(shards, tuned, strict=True) if shard.name == HELD_OUT]
     reranker = training.fit_confidences(reranker, held_out or tuned)
     job.say(_summary(reranker, shards, tuned, beta))

@@ -30,7 +30,7 @@ Data = Sequence[tuple[Shard, Lattice]]
 Models = dict[Fold, Model]
 
 _SCREEN_SHARDS = 8
-_SCREEN_RECALL = 0.975
+_SCREEN_RECALL = 0.965
 _SCREEN_NEGATIVES = 10
 
 
@@ -124,7 +124,7 @@ def training_part(data: Data, fold: Fold) -> Data:
 
 def dense_features(model: Model) -> list[str]:
     """The columns that are weighed beside the sparse features."""
-    return [*FEATURES, *CONTEXT_COLUMNS] if "context" in model.parts else list(FEATURES)
+    return ["lm", *FEATURES, *(CONTEXT_COLUMNS if "context" in model.parts else ())]
 
 
 def fit_sparse(data: Data, dense: Sequence[str], templates: Sequence[str], seed: int) -> Arrays:

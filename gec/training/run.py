@@ -4,7 +4,6 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from decoder.lexicon import Lexicon
@@ -65,9 +64,7 @@ def judged_lattices(job: Job, models: Models, scored: Data) -> tuple[Model, Data
     initial = unpack_weights(model.parts["sparse"]) | {"sparse_edits": 1.0}
     initial["edits"] += float(model.parts["sparse"]["bias"][0]) + 0.5
     model = tune_decoder(job, model, initial, tuning)
-    columns = data[0][1].options.columns
-    numeric = sorted(name for name, values in columns.items() if values.dtype == np.float32)
-    return model.with_parts(judge=train_judge(job, "judge", data, numeric, list(CATEGORIES))), data
+    return model.with_parts(judge=train_judge(job, "judge", data, list(CATEGORIES))), data
 
 
 def _to_decode(job: Job, shards: Sequence[Shard]) -> list[Shard]:

@@ -4,7 +4,7 @@ import json
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +44,11 @@ class Shard(NamedTuple):
     def sources(self) -> list[tuple[str, ...]]:
         """The learners' sentences."""
         return [example.source for example in self.examples]
+
+    def opens(self) -> list[bool]:
+        """Which sentences begin an essay. A corpus that names no essays is one running text."""
+        documents = [None, *(example.document for example in self.examples)]
+        return [before != own for before, own in pairwise(documents)]
 
 
 def read_shards(job: Job) -> list[Shard]:

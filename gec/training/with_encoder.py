@@ -13,10 +13,8 @@ import numpy as np
 
 from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
-from gec.context.model import COLUMNS as CONTEXT_COLUMNS
 from gec.corpora.distant import DistantErrors
 from gec.encoder.curriculum import stages_of
-from gec.encoder.reading import COLUMNS
 from gec.encoder.recipe import Round
 from gec.errors import InputError
 from gec.model import Model
@@ -28,16 +26,9 @@ from gec.training.job import Job
 from gec.training.lattices import cached_lattices, labelled
 from gec.training.resources import load_base, tokenized_texts
 from gec.training.shards import Shard, folded, read_corpus, read_shards
-from rerank.judge import SURROUNDINGS
 
 _JUDGE = "encoder_judge"
-_EVIDENCE = (
-    *COLUMNS,
-    *CONTEXT_COLUMNS,
-    *SURROUNDINGS,
-    *("judge", "prior", "screen", "sparse_edits", "lm", "learner_lm", "phrase_forward"),
-    *("phrase_count", "spelling_cost", "unknown_words", "word_penalty", "phrase_penalty"),
-)
+_CATEGORIES = ("kind", "tag", "tag_before", "tag_after")
 
 
 def add_encoder(job: Job) -> Model:
@@ -54,8 +45,7 @@ def add_encoder(job: Job) -> Model:
     )
     data = list(zip(shards, lattices, strict=True))
     model = tune_decoder(job, model, _first_weights(Pipeline(base).weights, lattices), data)
-    evidence = [name for name in _EVIDENCE if name in lattices[0].options.columns]
-    judge = train_judge(job, _JUDGE, data, evidence, ["kind"])
+    judge = train_judge(job, _JUDGE, data, _CATEGORIES)
     return train_reranker(job, model.with_parts(**{_JUDGE: judge}), _JUDGE, data)
 
 
@@ -67,13 +57,24 @@ def _train(job: Job, base: Model) -> Arrays:
     shared = settings.model_dump(exclude={"rounds"})
     arrays: Arrays = {}
     for number, this in enumerate(settings.rounds):
-        seed = job.recipe.seed + number
-        inputs = job.made_from("pairs", "text", "encoder"), shared, this.model_dump(), seed
+        seed, own = job.recipe.seed + number, this.model_dump(exclude={"back"})
+        inputs = job.made_from("pairs", "text", "encoder"), shared, own, seed
         checkpoint = job.cache.path("encoder", inputs).with_suffix(".checkpoint")
         build = partial(_train_round, job, base, texts, this, seed, checkpoint, arrays)
-        arrays = job.arrays("encoder", inputs, build)
+        start, arrays = arrays, job.arrays("encoder", inputs, build)
         checkpoint.unlink(missing_ok=True)
+        if start and this.back:
+            blend = partial(_blended, arrays, start, this.back)
+            arrays = job.arrays("encoder", [job.made_from("encoder"), this.back], blend)
     return arrays
+
+
+def _blended(own: Arrays, other: Arrays, share: float) -> Arrays:
+    """The weights of `own`, moved a `share` of the way to those of `other`."""
+    return {
+        name: array + share * (other[name] - array) if array.dtype.kind == "f" else array
+        for name, array in own.items()
+    }
 
 
 def _train_round(

@@ -20,6 +20,7 @@ from benchmarks.measuring import GEC, Cost, call_seconds, finish, measure, show,
 SENTENCE = "She have two cat."
 ESSAYS = 1_000
 _WORDS_FOR_LARGE = 20_000
+_BULK_REPEATS = 3
 
 
 def run(args: Namespace) -> None:
@@ -30,7 +31,7 @@ def run(args: Namespace) -> None:
     for model in args.models:
         print(f"## {model}")
         slow = model != "default"  # So it gets a sample.
-        many = _save(texts[: ESSAYS // 10 if slow else ESSAYS], args.scratch / f"essays-{model}")
+        many = _save(texts[: ESSAYS : 10 if slow else 1], args.scratch / f"essays-{model}")
         size = min(args.words, _WORDS_FOR_LARGE) if slow else args.words
         long = _save(["\n\n".join(_up_to(texts, size))], args.scratch / f"long-{model}")
         inputs = small | {f"{len(many):,} essays": many, f"{_words(long):,} words": long}
@@ -39,11 +40,15 @@ def run(args: Namespace) -> None:
         show("command, the first run", measure(*correct, essay, env=empty_cache))
         measure(*correct, "--format", "json", essay)
         for name, files in inputs.items():
-            repeats = args.repeats if name in small else 1
-            ours = measure(*correct, "--jobs", 1, *files, repeats=repeats)
-            show(f"command, {name}", _with_rate(ours, files))
+            repeats = args.repeats if name in small else 1 if files is long else _BULK_REPEATS
+            commands = [([*correct, "--jobs", 1, *files], [0])]
             if args.harper and files is not long:
-                theirs = measure(args.harper, "lint", *files, repeats=repeats, statuses=(0, 1))
+                commands.append(([args.harper, "lint", *files], [0, 1]))
+            # They take turns, as a shared machine's speed drifts.
+            runs = [[measure(*each, statuses=ok) for each, ok in commands] for _ in range(repeats)]
+            ours, *peers = (sorted(costs)[repeats // 2] for costs in zip(*runs, strict=True))
+            show(f"command, {name}", _with_rate(ours, files))
+            for theirs in peers:
                 ratio = f", {theirs.cpu / ours.cpu:.2f} times our time"
                 show("  Harper", _with_rate(theirs, files) + ratio)
         two = measure(*correct, "--jobs", 2, *long)

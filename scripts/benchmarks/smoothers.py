@@ -20,7 +20,7 @@ from gec.training.shards import Shard
 from lm.smoothing import SMOOTHERS
 
 TOKENS = 3_000_000
-_FEATURES = [name for name in FEATURES if name != "learner_lm"]
+_FEATURES = ["lm", *(name for name in FEATURES if name != "learner_lm")]
 
 
 def run(args: Namespace) -> None:

@@ -124,11 +124,39 @@ def test_each_score_is_weights_times_features(corrector):
             assert hypothesis.score == pytest.approx(total)
 
 
-def test_lists_do_not_depend_on_the_batch(corrector):
+def test_lists_do_not_depend_on_the_other_sentences(corrector):
+    def decoded(sentences):
+        lists = corrector.nbest(sentences)
+        return [[each._replace(rerank_score=0) for each in found.hypotheses] for found in lists]
+
     sentences = [*tokenized_sentences(ESSAY), ["He", "can", "swims", "."], []]
-    together = list(corrector.nbest(sentences))
-    assert together == [next(corrector.nbest([tokens])) for tokens in sentences]
-    assert together == list(corrector.nbest(sentences[::-1]))[::-1]
+    together = decoded(sentences)
+    assert together == [decoded([tokens])[0] for tokens in sentences]
+    assert together == decoded(sentences[::-1])[::-1]
+
+
+@pytest.mark.parametrize("size", [1, 40])
+def test_nothing_depends_on_the_size_of_a_batch(corrector, monkeypatch, size):
+    def results():
+        texts = [ESSAY, "", "Das ist nicht mein Hund.\nHe can swims.", f"{ESSAY}\n\n{ESSAY}"]
+        sentences = [[], *tokenized_sentences(ESSAY), [], ["He", "can", "swims", "."]]
+        return [each.edits for each in corrector.correct_all(texts)], [*corrector.nbest(sentences)]
+
+    whole = results()
+    monkeypatch.setattr("gec.batching.BATCH_TOKENS", size)
+    assert results() == whole
+
+
+def test_one_text_does_not_affect_the_next(corrector):
+    texts = [ESSAY, "He can swims.", "We had a lovely time.", ESSAY]
+    assert list(corrector.correct_all(texts)) == list(map(corrector.correct, texts))
+
+
+def test_an_edit_is_surer_after_errors_than_after_clean_text(corrector):
+    def confidence(before):
+        return corrector.correct(f"{before} " * 5 + "He can swims.").edits[-1].confidence
+
+    assert confidence("She have two cat.") > confidence("She has two cats.")
 
 
 def test_lists_do_not_depend_on_the_jit_or_the_hash_seed(run_gec):

@@ -27,11 +27,13 @@ RULES = {
 
 
 class RuleChooser:
+    is_slow = False
+
     def __init__(self):
         self.pipeline = self
         self.batches = 0
 
-    def choose(self, sentences):
+    def choose(self, sentences, opens):
         self.batches += 1
         return [[_choice(n, w) for n, w in enumerate(tokens) if w in RULES] for tokens in sentences]
 

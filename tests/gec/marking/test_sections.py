@@ -41,6 +41,19 @@ def test_sections_give_what_the_whole_text_gives(by_rules, short_sections, gaps,
     assert record == {"path": "a", "corrected": whole.text, "edits": edits}
 
 
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_the_model_reads_on_from_one_section_to_the_next(by_model, short_sections, tokenized):
+    draw = random.Random(0)
+    sentences = ["She have two cat .", "We had a lovely time there .", "He can swims very good ."]
+    text = "\n".join(draw.choices(sentences, k=30))
+    whole = by_model.correct(text, tokenized=tokenized)
+    _, parts = sections(by_model, text, tokenized=tokenized)
+    assert len(parts) > 1
+    assert [edit for part in parts for edit in part.edits()] == whole.edits
+    explained = [each for part in parts for each in by_model.explain(part.correction)]
+    assert explained == list(by_model.explain(whole))
+
+
 @pytest.mark.parametrize("text", ["x" * 1000, "\r\n" * 500, " " * 1000, "word " * 200, "," * 1000])
 def test_text_without_sentences_comes_back_whole(by_rules, short_sections, text):
     document, parts = sections(by_rules, text)
@@ -67,7 +80,7 @@ def test_an_endless_tokenised_line_is_refused():
 
 def test_memory_does_not_grow_with_the_text(by_rules, monkeypatch):
     monkeypatch.setattr(text_module, "SECTION_CHARS", 1000)
-    monkeypatch.setattr("gec.corrector._BATCH_TOKENS", 100)
+    monkeypatch.setattr("gec.batching.BATCH_TOKENS", 100)
 
     def peak(sentences):
         document = TextDocument("a", b"They lost teh ticket there. " * sentences)

@@ -1,0 +1,46 @@
+"""Running text cut into batches, in a way that no result depends on the cuts."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gec.text.passages import Passage
+from rerank.features import SENTENCES_BEFORE
+
+BATCH_TOKENS = 30_000
+_MAX_REPEATED_TOKENS = 1_000
+
+
+class Line(NamedTuple):
+    """A sentence, or with no `tokens`, a place to keep. It `opens` a text, or follows the last."""
+
+    tokens: Sequence[str]
+    opens: bool = False
+    passage: Passage | None = None
+
+
+class Lines(NamedTuple):
+    """A batch. Its first `repeated` lines ended the batch before, and are there only as context."""
+
+    lines: list[Line]
+    repeated: int
+
+
+def batches(lines: Iterable[Line]) -> Iterator[Lines]:
+    """In the batches, exactly the sentences with none before them are marked as opening a text."""
+    recent: deque[Line] = deque(maxlen=SENTENCES_BEFORE)
+    batch, tokens = Lines([], 0), 0
+    for line in lines:
+        if line.opens:
+            recent.clear()
+        batch.lines.append(line._replace(opens=not recent))
+        if len(line.tokens) > _MAX_REPEATED_TOKENS:
+            recent.clear()
+        elif line.tokens:
+            recent.append(batch.lines[-1])
+        tokens += len(line.tokens) + 2
+        if tokens >= BATCH_TOKENS:
+            yield batch
+            batch, tokens = Lines(list(recent), len(recent)), 0
+    if tokens:
+        yield batch
