@@ -11,6 +11,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 
 _LAST_TESTED_NUMBA = (0, 68)
 
@@ -24,12 +25,19 @@ class _QuickCache(FunctionCache):
             return self._load_overload(sig, target_context)
 
 
+def _ignore_literals(dispatcher: Any) -> None:
+    """Otherwise a function is compiled again for each constant that it is called with."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+
+
 def _compiler(**options: bool) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
         dispatcher: Any = numba.njit(**options)(function)  # type: ignore[call-overload]
         if dispatcher is not function:  # With the JIT off, it is.
             with suppress(RuntimeError):  # No folder can be written, so every run compiles.
                 if numba.version_info.short <= _LAST_TESTED_NUMBA:
+                    _ignore_literals(dispatcher)
                     dispatcher._cache = _QuickCache(function)
                 else:
                     dispatcher.enable_caching()
