@@ -134,7 +134,9 @@ def test_the_deciding_features_add_up_to_the_lead(by_model):
     (found,) = by_model.explain(section.correction)
     chosen, runner_up = found.hypotheses[found.chosen], found.hypotheses[found.runner_up]
     assert chosen.text == "She has two cats ."
-    assert [scored.rank for scored in found.hypotheses][:10] == list(range(1, 11))
+    (listed,) = by_model.nbest([found.source.split()])
+    ranks = [scored.rank for scored in found.hypotheses if scored.rank]
+    assert ranks == list(range(1, len(listed.hypotheses) + 1))
     lead = chosen.rerank_score - runner_up.rerank_score
     assert sum(found.deciding.values()) == pytest.approx(lead, abs=1e-4)
     assert f"* beat ~ by {lead:.2f}: " in "".join(as_reasons("a", [section], by_model.explain))
