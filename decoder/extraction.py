@@ -15,7 +15,7 @@ import numpy as np
 from decoder.batch import MAX_WORDS, Batch, number_phrases, options_for, phrase_keys
 from decoder.count_table import build_counts
 from decoder.edits import Edit
-from decoder.hashing import mix
+from decoder.hashing import mix_each
 from decoder.phrase_table import (
     AFTER,
     ANYWHERE,
@@ -101,13 +101,13 @@ def count_spans(sentences: Sequence[Aligned], wanted: np.ndarray) -> SpanCounts:
     source = phrase_keys(batch.hashes, batch.phrases(start, end))
     kept = np.isin(source, wanted)
     contexts = context_keys(batch, start[kept], end[kept]).values()
-    seen = [source[kept | (end - start < 2)], *(mix(source[kept], keys) for keys in contexts)]
+    seen = [source[kept | (end - start < 2)], *(mix_each(source[kept], keys) for keys in contexts)]
     edits = options_for(batch, [edits for _, edits in sentences])
-    pairs = mix(
+    pairs = mix_each(
         phrase_keys(batch.hashes, batch.phrases(edits.start, edits.end)),
         phrase_keys(batch.hashes, edits.target),
     )
-    made = [mix(pairs, keys) for keys in context_keys(batch, edits.start, edits.end).values()]
+    made = [mix_each(pairs, keys) for keys in context_keys(batch, edits.start, edits.end).values()]
     seen_keys, seen_counts = np.unique(np.concatenate(seen), return_counts=True)
     made_keys, made_counts = np.unique(np.concatenate(made), return_counts=True)
     return SpanCounts(
@@ -125,7 +125,7 @@ def build_table(
     sources = number_phrases(batch, [source for source, _ in pairs])
     targets = number_phrases(batch, [target for _, target in pairs])
     source_keys, target_keys = (phrase_keys(batch.hashes, side) for side in (sources, targets))
-    pair_keys = mix(source_keys, target_keys)
+    pair_keys = mix_each(source_keys, target_keys)
     order = np.argsort(pair_keys)
     made = np.array([edits.pairs[pair] for pair in pairs])
     produced: Counter[Phrase] = Counter()

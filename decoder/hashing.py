@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from lm.jit import compiled
+from lm.jit import compiled, helper
 
 _MASK = (1 << 31) - 1
 
@@ -24,8 +24,17 @@ def word_hashes(words: Iterable[str]) -> np.ndarray:
 
 
 @compiled
+def mix_each(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`mix` each of `values` into its key."""
+    mixed = np.empty(len(keys), np.int64)
+    for i in range(len(keys)):
+        mixed[i] = mix(keys[i], values[i])
+    return mixed
+
+
+@helper
 def mix(key: int, value: int) -> int:
-    """Fold `value` into `key`, giving 62 bits. It works on int64 arrays too.
+    """Fold `value` into `key`, giving 62 bits.
 
     Every product has two factors under 2**31, so nothing overflows and Python's integers, NumPy's
     and Numba's all agree.

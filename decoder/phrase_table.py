@@ -11,7 +11,7 @@ import numpy as np
 
 from decoder.batch import Batch, Options, expand, phrase_keys
 from decoder.count_table import equal_ranges, look_up
-from decoder.hashing import mix, word_hash
+from decoder.hashing import mix_each, word_hash
 from decoder.strings import unpack
 
 CONTEXTS = ("left", "right", "both", "left2", "right2")
@@ -72,7 +72,7 @@ class PhraseTable:
         first, span = options.spans()
         start, end = options.start[first], options.end[first]
         source = phrase_keys(batch.hashes, batch.phrases(start, end))
-        keys = mix(source[span], phrase_keys(batch.hashes, options.target))
+        keys = mix_each(source[span], phrase_keys(batch.hashes, options.target))
         entry, after = equal_ranges(self.arrays["pair_keys"], keys)
         entry[entry == after] = -1
         edited = self._is_edited(source)
@@ -114,9 +114,9 @@ class PhraseTable:
         rates = {"": (made + 0.05) / (seen + 3)}
         counts = {"": _Count(made, seen, rates[""])}
         for name, context in contexts.items():
-            seen = (look_up(cells, mix(source, context)) * edited)[span]
+            seen = (look_up(cells, mix_each(source, context)) * edited)[span]
             made, rows = np.zeros(len(span), np.float32), np.flatnonzero(listed & (seen > 0))
-            made[rows] = look_up(cells, mix(keys[rows], context[span[rows]]))
+            made[rows] = look_up(cells, mix_each(keys[rows], context[span[rows]]))
             seen = np.maximum(seen, made)
             expected = rates[name[:-1] if name.endswith("2") else ""]
             lift = (made + _SHRINKAGE) / (seen * expected + _SHRINKAGE)
@@ -142,17 +142,23 @@ def trigger_keys(source: np.ndarray, when: int | np.ndarray, word: np.ndarray) -
 
     It is also the key of the source's count beside that word.
     """
-    return mix(source, word + when)
+    return mix_each(source, word + when)
 
 
 def edited_keys(source: np.ndarray) -> np.ndarray:
     """The key that marks a phrase as the source of some pair."""
-    return mix(source, source)
+    return mix_each(source, source)
 
 
 def context_keys(batch: Batch, start: np.ndarray, end: np.ndarray) -> dict[str, np.ndarray]:
     """A hash of each kind of context around each span. Case is ignored."""
     lower = batch.lower_hashes[batch.tokens]
     left, right = lower[start - 1] + AFTER, lower[end] + BEFORE
-    keys = left, right, mix(left, right), mix(left, lower[start - 2]), mix(right, lower[end + 1])
+    keys = (
+        left,
+        right,
+        mix_each(left, right),
+        mix_each(left, lower[start - 2]),
+        mix_each(right, lower[end + 1]),
+    )
     return dict(zip(CONTEXTS, keys, strict=True))

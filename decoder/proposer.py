@@ -7,7 +7,7 @@ import numpy as np
 import lm
 from decoder.batch import MAX_WORDS, Batch, Options, phrase_keys
 from decoder.generators import GENERATORS, Generators
-from decoder.hashing import mix, word_hash
+from decoder.hashing import mix_each, word_hash
 from decoder.lexicon.spelling import Speller
 from decoder.lexicon.words import Lexicon
 from decoder.lm_scores import lm_changes
@@ -79,7 +79,7 @@ class Proposer:
         kind = np.where(generator, generator - 1, len(GENERATORS) + 4 * operation + word_class)
         new_key = phrase_keys(batch.lower_hashes, target)
         old_key = phrase_keys(batch.lower_hashes, source)
-        group = mix(phrase_keys(pattern, source), phrase_keys(pattern, target))
+        group = mix_each(phrase_keys(pattern, source), phrase_keys(pattern, target))
         numbers = {
             "word_penalty": new - old,
             "phrase_penalty": 1 - old,
@@ -96,7 +96,9 @@ class Proposer:
             **{name: column.astype(np.float32) for name, column in numbers.items()},
             "kind": kind,
             "new": new_key,
-            "edit": mix(old_key, np.where(old_key == new_key, batch.hashes[target[:, 0]], new_key)),
+            "edit": mix_each(
+                old_key, np.where(old_key == new_key, batch.hashes[target[:, 0]], new_key)
+            ),
             "group": np.where(generator, options.columns["group"], group),
             "sort": _KIND_KEYS[kind],
         }

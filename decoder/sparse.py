@@ -14,7 +14,7 @@ import numpy as np
 
 from decoder.batch import MARGIN, Options
 from decoder.hashing import mix, word_hashes
-from lm.jit import compiled
+from lm.jit import compiled, helper
 
 _ATTRIBUTE = re.compile(r"(\w+)([-@+])(\d)")
 _BITS = 21
@@ -121,7 +121,7 @@ def _contexts(seeds: np.ndarray, parts: np.ndarray, attributes: np.ndarray) -> n
     return contexts
 
 
-@compiled
+@helper
 def _slot(description: int, at_start: int, at_end: int) -> int:
     key = np.int64(description ^ at_start) + np.int64(at_end)
     return int(key * 0x5BD1E995 >> 24 & (1 << _BITS) - 1)

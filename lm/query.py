@@ -19,7 +19,7 @@ Arithmetic stays on `int` and below 2**63, so that it means the same with the JI
 
 import numpy as np
 
-from lm.jit import inline, kernel
+from lm.jit import helper, inline, kernel, records
 from lm.prefetch import prefetch
 
 LOG_ZERO = -99.0
@@ -29,10 +29,6 @@ NULL_STATE = 0
 LENGTH_BITS = 8
 LENGTH_MASK = (1 << LENGTH_BITS) - 1
 BLOCK = 16
-
-# The columns of `score_each`. All but the first two are its working space.
-STATE, WORD, _FOUND, _WAITING, _SPAN = range(5)
-QUERY = _SPAN + 4
 
 # Fields of the header of order n, which starts at `n * HEADER`. A number is stored as its width in
 # bits, the value of code 1 and the step between codes (both float32). Code 0 is log(0).
@@ -195,54 +191,62 @@ def score(tables: np.ndarray, state: int, word: int) -> tuple[float, int]:
     return _unigram(tables, word, total, found)
 
 
-@kernel
-def score_each(tables: np.ndarray, queries: np.ndarray, values: np.ndarray, count: int) -> None:
-    """Do what `score` does for the first `count` rows of `queries`, which have QUERY columns.
+def new_queries(count: int, **own_fields: type) -> np.ndarray:
+    """Rows for `score_each`, with a `state`, a `word`, a `score` and the caller's `own_fields`."""
+    working = ("found", "waiting", "bucket", "entry", "entries", "context", "contexts")
+    whole = dict.fromkeys(("state", "word", *working), np.int64)
+    return records(count, score=np.float64, **whole, **own_fields)
 
-    A row starts with a state and a word. The state is replaced, and the score goes in `values`.
+
+@helper
+def score_each(tables: np.ndarray, queries: np.ndarray, count: int) -> None:
+    """Do what `score` does for the first `count` of `new_queries`, replacing their states.
+
     The rows back off in step, so that the waits for memory overlap.
     """
     for place in range(count):
-        values[place], queries[place, _FOUND], queries[place, _WAITING] = 0.0, 0, place
+        query = queries[place]
+        query.score, query.found, query.waiting = 0.0, 0, place
     while count:
         waiting = 0
         for place in range(count):
-            row = np.uint64(queries[place, _WAITING])
-            state, word = queries[row, STATE].item(), queries[row, WORD].item()
+            row = queries[place].waiting
+            query = queries[np.uint64(row)]
+            state, word = query.state.item(), query.word.item()
             if state & LENGTH_MASK:
                 order, bucket = _bucket(tables, state, word)
                 block, boundary = boundary_bits(tables, order, bucket)
                 prefetch(tables, block)
                 prefetch(tables, boundary + 48)
                 prefetch(tables, context_bit(tables, order - 1, state >> LENGTH_BITS) + 16)
-                queries[row, _SPAN], queries[np.uint64(waiting), _WAITING] = bucket, row
+                query.bucket, queries[np.uint64(waiting)].waiting = bucket, row
                 waiting += 1
             else:
-                found = queries[row, _FOUND] > 0
-                values[row], queries[row, STATE] = _unigram(tables, word, values[row], found)
+                query.score, query.state = _unigram(tables, word, query.score, query.found > 0)
         for place in range(waiting):
-            row = np.uint64(queries[place, _WAITING])
-            order = (queries[row, STATE].item() & LENGTH_MASK) + 1
-            span = bucket_span(tables, order, queries[row, _SPAN].item())
+            query = queries[np.uint64(queries[place].waiting)]
+            order = (query.state.item() & LENGTH_MASK) + 1
+            span = bucket_span(tables, order, query.bucket.item())
             prefetch(tables, entry_bit(tables, order, span[0]))
             prefetch(tables, entry_bit(tables, order, span[0] + span[1]))
-            for part in range(4):
-                queries[row, _SPAN + part] = span[part]
+            query.entry, query.entries, query.context, query.contexts = span
         count = 0
         for place in range(waiting):
-            row = np.uint64(queries[place, _WAITING])
+            row = queries[place].waiting
+            query = queries[np.uint64(row)]
             span = (
-                queries[row, _SPAN].item(),
-                queries[row, _SPAN + 1].item(),
-                queries[row, _SPAN + 2].item(),
-                queries[row, _SPAN + 3].item(),
+                query.entry.item(),
+                query.entries.item(),
+                query.context.item(),
+                query.contexts.item(),
             )
-            state, word = queries[row, STATE].item(), queries[row, WORD].item()
-            value, found, queries[row, STATE], final = _step(tables, state, word, span)
-            if not queries[row, _FOUND]:
-                values[row], queries[row, _FOUND] = values[row] + value, found
+            value, found, query.state, final = _step(
+                tables, query.state.item(), query.word.item(), span
+            )
+            if not query.found:
+                query.score, query.found = query.score + value, found
             if final:
-                values[row] = max(values[row], LOG_ZERO)
+                query.score = max(query.score, LOG_ZERO)
             else:
-                queries[np.uint64(count), _WAITING] = row
+                queries[np.uint64(count)].waiting = row
                 count += 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from decoder.batch import Batch, Options
 from decoder.strings import pack, unpack
-from lm.jit import compiled
+from lm.jit import compiled, kernel
 
 SURROUNDINGS = ("rival", "adjacent", "nearby", "sentence_errors", "sentence_length", "place")
 _HIDDEN = 64
@@ -119,8 +119,10 @@ def surroundings(batch: Batch, options: Options, logits: np.ndarray) -> dict[str
     length = (batch.ends - batch.starts)[sentence]
     chance = 1 / (1 + np.exp(-logits.clip(-30, 30)))
     others = np.bincount(sentence, chance, len(batch.starts))[sentence] - chance
+    strongest = np.full((len(options), 3), -7.0)
+    _find_strongest(options.start, options.end, sentence, logits, strongest)
     columns = (
-        *_strongest_near(options.start, options.end, sentence, logits).T,
+        *strongest.T,
         np.log(others.clip(0) / (length + 3) + 0.002),
         np.log1p(length),
         np.log1p(options.start - batch.starts[sentence]),
@@ -156,12 +158,15 @@ def _hidden(
     return hidden
 
 
-@compiled
-def _strongest_near(
-    start: np.ndarray, end: np.ndarray, sentence: np.ndarray, logits: np.ndarray
-) -> np.ndarray:
+@kernel
+def _find_strongest(
+    start: np.ndarray,
+    end: np.ndarray,
+    sentence: np.ndarray,
+    logits: np.ndarray,
+    strongest: np.ndarray,
+) -> None:
     """The best other option that overlaps each one, that touches it, and within three words."""
-    strongest = np.full((len(start), 3), -7.0)
     for first in range(len(start)):
         for second in range(first + 1, len(start)):
             apart = start[second] - end[first]
@@ -170,4 +175,3 @@ def _strongest_near(
             reach = 0 if apart < 0 or start[first] == end[second] else 1 if apart == 0 else 2
             strongest[first, reach] = max(strongest[first, reach], logits[second])
             strongest[second, reach] = max(strongest[second, reach], logits[first])
-    return strongest

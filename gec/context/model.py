@@ -12,7 +12,7 @@ from decoder.batch import Batch, Options
 from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
 from gec.context.parts import WordParts, edit_rows
-from lm.jit import compiled
+from lm.jit import compiled, kernel
 
 COLUMNS = ("context", "cloze", "cloze_source")
 """The learned score of the edit; how much better its target fills the slot than its source; and
@@ -85,7 +85,7 @@ class _Lstm:
         return states
 
 
-@compiled
+@kernel
 def _add_inputs(
     gates: np.ndarray, scale: np.ndarray, inputs: np.ndarray, words: np.ndarray
 ) -> None:
@@ -95,7 +95,7 @@ def _add_inputs(
             own[i] = own[i] * scale[i] + word[i]
 
 
-@compiled
+@kernel
 def _remember(gates: np.ndarray, cells: np.ndarray) -> None:
     size = cells.shape[1]
     for row in range(len(gates)):
@@ -106,7 +106,7 @@ def _remember(gates: np.ndarray, cells: np.ndarray) -> None:
             cell[i] = (cell[i] + added) * np.float32(0.5)
 
 
-@compiled
+@kernel
 def _show(gates: np.ndarray, states: np.ndarray) -> None:
     size = states.shape[1]
     for row in range(len(gates)):

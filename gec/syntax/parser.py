@@ -12,7 +12,7 @@ from gec.syntax.tagger import SUBORDINATOR, tag_sentence
 from gec.syntax.tagset import TAGS
 from gec.syntax.transitions import parse_sentence
 from gec.syntax.vocabulary import describe
-from lm.jit import compiled
+from lm.jit import helper, kernel
 
 _IN = TAGS.index("IN")
 
@@ -69,7 +69,7 @@ def workspace(sentences: Sequence[Sequence[object]]) -> tuple[np.ndarray, np.nda
     return np.zeros((longest + 2, len(FIELDS)), np.int32), np.zeros((4, SCRATCH), np.int32)
 
 
-@compiled
+@helper
 def analyse_sentence(
     weights: np.ndarray,
     rows: np.ndarray,
@@ -90,7 +90,7 @@ def analyse_sentence(
         parse_sentence(weights, nodes, length, scratch, lesson)
 
 
-@compiled
+@kernel
 def _analyse(
     weights: np.ndarray,
     rows: np.ndarray,

@@ -12,7 +12,7 @@ import numpy as np
 
 from decoder.hashing import mix, word_hash
 from gec.syntax.nodes import FIELDS
-from lm.jit import compiled
+from lm.jit import helper
 from lm.prefetch import prefetch
 
 SCRATCH = 256  # room for any classifier's tokens, cells, features or classes
@@ -73,7 +73,7 @@ def compile_templates(name: str, tokens: str, features: str) -> Templates:
     return Templates(*(np.array(part, np.uint64) for part in (list(links), list(cells), rows)))
 
 
-@compiled
+@helper
 def score(
     weights: np.ndarray,
     templates: Templates,
@@ -123,7 +123,7 @@ def score(
                 scores[choice] += weights[start + np.uint64(choice)]
 
 
-@compiled
+@helper
 def best(scratch: np.ndarray, allowed: int) -> int:
     """The top-scoring class among the bits of `allowed`, or -1 if there is none."""
     top = -1
@@ -136,7 +136,7 @@ def best(scratch: np.ndarray, allowed: int) -> int:
     return top
 
 
-@compiled
+@helper
 def learn(
     weights: np.ndarray,
     templates: Templates,

@@ -13,7 +13,7 @@ from gec.syntax.perceptron import (
     score,
 )
 from gec.syntax.tagset import TAG_GROUPS, TAGS, tag_set
-from lm.jit import compiled
+from lm.jit import helper
 
 # `IN` that opens a clause ("because", "of going") has a tag of its own until the parse is done.
 SUBORDINATOR = len(TAGS)
@@ -57,7 +57,7 @@ _SECOND = compile_templates(
 )
 
 
-@compiled
+@helper
 def tag_sentence(
     weights: np.ndarray, nodes: np.ndarray, length: int, scratch: np.ndarray, lesson: Lesson | None
 ) -> None:
@@ -73,7 +73,7 @@ def tag_sentence(
     _link(nodes, length)
 
 
-@compiled
+@helper
 def _tag(
     weights: np.ndarray,
     templates: Templates,
@@ -90,7 +90,7 @@ def _tag(
         learn(weights, templates, scratch, plain_int(_ANY_TAG), 1 << lesson.tags[token], lesson)
 
 
-@compiled
+@helper
 def _link(nodes: np.ndarray, length: int) -> None:
     """Point each token at the next landmark and its phrase's end, and count the verbs to come."""
     for token in range(length, 0, -1):
@@ -101,6 +101,6 @@ def _link(nodes: np.ndarray, length: int) -> None:
         nodes[token, PHRASE_END] = nodes[token + 1, PHRASE_END] if goes_on else token
 
 
-@compiled
+@helper
 def _count_verbs(count: int, tag: int) -> int:
     return max(-1, min(count + _MAIN_VERBS[tag], 2))

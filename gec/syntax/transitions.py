@@ -21,7 +21,7 @@ from gec.syntax.nodes import (
 )
 from gec.syntax.perceptron import Lesson, best, compile_templates, learn, plain_int, score
 from gec.syntax.tagset import LABELS, label_set
-from lm.jit import compiled
+from lm.jit import helper
 
 _SHIFT, _TO_FRONT, _TO_BELOW = range(3)
 _ROOT = LABELS.index("root")
@@ -86,7 +86,7 @@ _LABEL = compile_templates(
 )
 
 
-@compiled
+@helper
 def parse_sentence(
     weights: np.ndarray, nodes: np.ndarray, length: int, scratch: np.ndarray, lesson: Lesson | None
 ) -> None:
@@ -118,12 +118,12 @@ def parse_sentence(
             top = plain_int(below)
 
 
-@compiled
+@helper
 def _distance(left: int, right: int) -> int:
     return _DISTANCE_BIN[min(right - left, len(_DISTANCE_BIN) - 1)]
 
 
-@compiled
+@helper
 def _label(
     weights: np.ndarray,
     nodes: np.ndarray,
@@ -142,7 +142,7 @@ def _label(
     return best(scratch, plain_int(_ANY_LABEL))
 
 
-@compiled
+@helper
 def _attach(nodes: np.ndarray, token: int, head: int, label: int) -> None:
     nodes[token, HEAD] = head
     nodes[token, LABEL] = label
@@ -158,7 +158,7 @@ def _attach(nodes: np.ndarray, token: int, head: int, label: int) -> None:
         nodes[head, RIGHT_LABELS] |= _LABEL_BIT[label]
 
 
-@compiled
+@helper
 def _cheapest_moves(
     nodes: np.ndarray, top: int, front: int, length: int, heads: np.ndarray, allowed: int
 ) -> int:

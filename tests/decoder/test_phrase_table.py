@@ -6,7 +6,7 @@ from decoder.batch import Batch, options_for
 from decoder.count_table import build_counts, equal_ranges, look_up
 from decoder.edits import Edit
 from decoder.extraction import EditCounts, SpanCounts, build_table, count_edits, count_spans
-from decoder.hashing import mix, word_hashes
+from decoder.hashing import mix_each, word_hashes
 from decoder.phrase_table import PhraseTable
 
 PAIRS = [
@@ -63,7 +63,7 @@ def test_ranges_are_those_of_binary_search(size):
 
 
 def test_counts_come_back_and_absent_keys_give_zero():
-    keys = mix(word_hashes(map(str, range(20_000))), word_hashes(["salt"] * 20_000))
+    keys = mix_each(word_hashes(map(str, range(20_000))), word_hashes(["salt"] * 20_000))
     counts = np.random.default_rng(0).integers(1, 3_000, 10_000)
     cells = build_counts(keys[:10_000], counts)
     found = look_up(cells, keys[:10_000])

@@ -10,7 +10,7 @@ import pytest
 
 import lm
 from lm import storage
-from lm.query import QUERY, STATE, WORD, score, score_each
+from lm.query import new_queries, score, score_each
 
 
 @pytest.fixture
@@ -40,12 +40,12 @@ def test_batches_score_exactly_as_single_queries(name, options, make_lines):
 def test_queries_in_step_equal_single_ones(name, options, make_lines, state_after):
     model = lm.train([make_lines(1)], smoothing=name, **options)
     lines = [line.split() for line in make_lines(1, 60) + make_lines(2, 60, 70) if line]
-    queries, values = np.zeros((len(lines), QUERY), np.int64), np.zeros(len(lines))
-    queries[:, STATE] = [state_after(model, words[:-1]) for words in lines]
-    queries[:, WORD] = model.ids([words[-1] for words in lines])
-    expected = [score(model.tables, *query) for query in queries[:, [STATE, WORD]].tolist()]
-    score_each(model.tables, queries, values, len(lines))
-    assert list(zip(values, queries[:, STATE], strict=True)) == expected
+    queries = new_queries(len(lines))
+    queries.state = [state_after(model, words[:-1]) for words in lines]
+    queries.word = model.ids([words[-1] for words in lines])
+    expected = [score(model.tables, *query) for query in queries[["state", "word"]].tolist()]
+    score_each(model.tables, queries, len(lines))
+    assert queries[["score", "state"]].tolist() == expected
 
 
 def test_states_keep_only_the_history_that_matters(state_after):

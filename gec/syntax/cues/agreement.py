@@ -17,7 +17,7 @@ from gec.syntax.cues.nouns import NOUN_MODIFIER, OF
 from gec.syntax.cues.relations import CONJUNCT, NOUN, VERB
 from gec.syntax.tagset import label_set, tag_set
 from gec.syntax.vocabulary import word_key
-from lm.jit import compiled
+from lm.jit import compiled, helper
 
 _AND, _NUMBER, _WAS, _WERE, _AM, _ARE = map(word_key, ("and", "number", "was", "were", "am", "are"))
 _RELATIVE = label_set("acl:relcl")
@@ -45,7 +45,8 @@ _HAS_A = DETERMINERS + Determiner.A
 @compiled
 def add_agreement(tokens: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> None:
     """Write the cues about subjects. Those about nouns and auxiliaries must be there already."""
-    kinds = _subject_kinds(tokens, codes)
+    kinds = np.zeros(len(tokens), np.int64)
+    _subject_kinds(tokens, codes, kinds)
     for at in range(len(codes)):
         token = tokens[at]
         head = token.predicate if token.predicate >= 0 else at
@@ -72,10 +73,9 @@ def add_agreement(tokens: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> 
                 stranded = kinds[at]
 
 
-@compiled
-def _subject_kinds(tokens: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """The kind of `Subject` that each token's phrase would be."""
-    kinds = np.zeros(len(tokens), np.int64)
+@helper
+def _subject_kinds(tokens: np.ndarray, codes: np.ndarray, kinds: np.ndarray) -> None:
+    """Write the kind of `Subject` that each token's phrase would be."""
     kinds[-1] = Subject.MISSING.value
     for at in range(len(tokens) - 1):
         token = tokens[at]
@@ -103,10 +103,9 @@ def _subject_kinds(tokens: np.ndarray, codes: np.ndarray) -> np.ndarray:
                 kinds[token.head] = (
                     Subject.PART_OF_SINGULAR.value if singular else Subject.PART_OF_PLURAL.value
                 )
-    return kinds
 
 
-@compiled
+@helper
 def _find_subject(tokens: np.ndarray, head: int) -> tuple[int, int]:
     """The word that the predicate at `head` should agree with, or -1, and the `Route` to it."""
     predicate = tokens[head]
@@ -130,7 +129,7 @@ def _find_subject(tokens: np.ndarray, head: int) -> tuple[int, int]:
     return subject, Route.NEAR.value if distance <= _NEAR else Route.FAR.value
 
 
-@compiled
+@helper
 def _verdict(tokens: np.ndarray, at: int, kind: int) -> int:
     verb = tokens[at]
     singular_verb = _THIRD_PERSON[verb.tag] or verb.word == _WAS

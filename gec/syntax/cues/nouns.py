@@ -17,7 +17,7 @@ from gec.syntax.cues.columns import (
 from gec.syntax.cues.relations import CONJUNCT, NOUN, governor_code
 from gec.syntax.tagset import TAGS, label_set, tag_set
 from gec.syntax.vocabulary import word_key
-from lm.jit import compiled
+from lm.jit import compiled, helper
 
 OF = word_key("of")
 NOUN_MODIFIER = label_set("nmod")
@@ -65,7 +65,7 @@ def add_noun_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
                 _describe(tokens, at, place, phrases[at], codes[key])
 
 
-@compiled
+@helper
 def _gather(tokens: np.ndarray, at: int, phrases: np.ndarray) -> None:
     """Record at the token's head what the token adds to the phrase."""
     token = tokens[at]
@@ -107,7 +107,7 @@ def _gather(tokens: np.ndarray, at: int, phrases: np.ndarray) -> None:
         phrase[_BEFORE] = max(phrase[_BEFORE], before)
 
 
-@compiled
+@helper
 def _describe(tokens: np.ndarray, at: int, place: int, phrase: np.ndarray, row: np.ndarray) -> None:
     """Fill the `row` of the token that has this `place` in the phrase of the noun `at`."""
     noun = tokens[at]

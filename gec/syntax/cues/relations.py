@@ -11,7 +11,7 @@ from gec.syntax.cues.closed_words import WORD_CLASSES, word_classes
 from gec.syntax.cues.columns import TAG_COUNT, Auxiliary, Cue
 from gec.syntax.parser import Parse
 from gec.syntax.tagset import LABELS, label_set, tag_set
-from lm.jit import compiled
+from lm.jit import helper, kernel, records
 
 VERB = tag_set("VB VBP VBZ VBD VBG VBN MD")
 NOUN = tag_set("NN NNS NNP NNPS")
@@ -38,23 +38,21 @@ _LINKS = (
     "next_verb",
 )
 _GIVEN = ("tag", "head", "label", "word", "lemma", *WORD_CLASSES)
-_RECORD = np.dtype([(name, np.int64) for name in (*_LINKS, *_GIVEN)])
 
 
 def link_tokens(parse: Parse) -> np.ndarray:
     """The records of a parse's tokens, and then the blank one."""
-    table = np.zeros(len(parse.tags) + 1, _RECORD)
+    tokens = records(len(parse.tags) + 1, **dict.fromkeys((*_LINKS, *_GIVEN), np.int64))
     for name in (*_LINKS, "head"):
-        table[name] = -1
+        tokens[name] = -1
     columns = (parse.tags, parse.heads, parse.labels, parse.words, parse.lemmas)
     for name, column in zip(_GIVEN, (*columns, *word_classes(parse.words).T), strict=True):
-        table[name][:-1] = column
-    tokens = table.view(np.recarray)
+        tokens[name][:-1] = column
     _link(tokens)
     return tokens
 
 
-@compiled
+@kernel
 def _link(tokens: np.ndarray) -> None:
     for at in range(len(tokens) - 1):
         token = tokens[at]
@@ -86,7 +84,7 @@ def _link(tokens: np.ndarray) -> None:
             head.marker = at
 
 
-@compiled
+@kernel
 def add_relation_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
     """Write the cues about heads, conjuncts and auxiliaries."""
     for at in range(len(codes)):
@@ -110,13 +108,13 @@ def add_relation_cues(tokens: np.ndarray, codes: np.ndarray) -> None:
             )
 
 
-@compiled
+@helper
 def governor_code(lemma: int, link: int, offset: int) -> int:
     """One code for objects and clauses, since the `swim` of "enjoy swim" may be read as either."""
     return mix(lemma, 2 * link + (offset < 0))
 
 
-@compiled
+@helper
 def _add_auxiliaries(tokens: np.ndarray, at: int, codes: np.ndarray) -> None:
     token = tokens[at]
     predicate = tokens[token.predicate]
@@ -145,7 +143,7 @@ def _add_auxiliaries(tokens: np.ndarray, at: int, codes: np.ndarray) -> None:
     codes[at, Cue.NEXT_VERB.value] = next_tag
 
 
-@compiled
+@helper
 def _verb_conjunct(tokens: np.ndarray, at: int) -> int:
     """The tag to be parallel with: after a shared subject, after a new one, or further on."""
     predicate = tokens[tokens[at].predicate]

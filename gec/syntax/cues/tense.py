@@ -7,7 +7,7 @@ from gec.syntax.cues.closed_words import Calendar
 from gec.syntax.cues.columns import Auxiliary, Cue, Tense, Time
 from gec.syntax.cues.relations import CONJUNCT
 from gec.syntax.tagset import label_set, tag_set
-from lm.jit import compiled
+from lm.jit import compiled, helper
 
 _MODAL = tag_set("MD")
 _PAST = tag_set("VBD")
@@ -46,7 +46,7 @@ def add_tense_cues(tokens: np.ndarray, starts: np.ndarray, codes: np.ndarray) ->
                 row[Cue.SUBORDINATOR.value] = mix(tokens[predicate.marker].word, above[_TENSE])
 
 
-@compiled
+@helper
 def _gather(tokens: np.ndarray, start: int, end: int, clauses: np.ndarray) -> int:
     """Fill in `clauses` for one sentence, and return its `Time`."""
     sentence_time = Time.NONE.value
@@ -70,7 +70,7 @@ def _gather(tokens: np.ndarray, start: int, end: int, clauses: np.ndarray) -> in
     return sentence_time
 
 
-@compiled
+@helper
 def _finite_clause(tokens: np.ndarray, at: int, clauses: np.ndarray) -> int:
     """The head of the nearest clause with a tense, at or above the token, or -1."""
     for _ in range(_MAX_CLIMB):
@@ -80,7 +80,7 @@ def _finite_clause(tokens: np.ndarray, at: int, clauses: np.ndarray) -> int:
     return -1
 
 
-@compiled
+@helper
 def _tense(tokens: np.ndarray, head: int) -> int:
     """The `Tense` of the clause that the token heads, or zero."""
     predicate = tokens[head]
@@ -97,7 +97,7 @@ def _tense(tokens: np.ndarray, head: int) -> int:
     return 0
 
 
-@compiled
+@helper
 def _time(tokens: np.ndarray, at: int, start: int) -> int:
     """The `Time` of the expression that ends at the token, or zero."""
     token = tokens[at]
