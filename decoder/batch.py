@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Batch:
     def number(self, words: Iterable[str]) -> np.ndarray:
         """The index of each word in `self.words`, which grows to hold new ones."""
         numbers = np.fromiter(map(self._numbers.__getitem__, words), np.int64)
-        new = list(self._numbers)[len(self.words) :]
+        new = list(islice(self._numbers, len(self.words), None))
         self.words += new
         self.hashes = np.append(self.hashes, word_hashes(new))
         self.lower_hashes = np.append(self.lower_hashes, word_hashes(map(str.lower, new)))
@@ -151,9 +151,11 @@ def options_for(batch: Batch, edits: Sequence[Iterable[Edit]]) -> Options:
 
 def number_phrases(batch: Batch, phrases: Iterable[Sequence[str]]) -> np.ndarray:
     """The words of each phrase as indices into `batch.words`, padded to `MAX_WORDS` columns."""
-    padding = ("",) * MAX_WORDS
-    words = [word for phrase in phrases for word in (*phrase, *padding)[:MAX_WORDS]]
-    return batch.number(words).reshape(-1, MAX_WORDS)
+    phrases = list(phrases)
+    lengths = np.fromiter(map(len, phrases), np.int64)
+    numbers = np.zeros((len(phrases), MAX_WORDS), np.int64)
+    numbers[np.arange(MAX_WORDS) < lengths[:, None]] = batch.number(chain.from_iterable(phrases))
+    return numbers
 
 
 @compiled

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ _RARE_RANK = 12_000
 _COMMON_RANK = 20_000
 _MAX_LETTERS = 40
 _CAPITALISED = word_hash("case False False")
+_DETAILS = np.dtype([("generator", np.int64), ("group", np.int64), ("spelling_cost", np.float32)])
 _REGULAR_ENDINGS = ("s", "es", "ed", "d", "ing", "er", "est")
 
 
@@ -31,6 +33,15 @@ class _Proposal(NamedTuple):
     cost: float = 0.0
 
 
+_Packed = tuple[list[tuple[str, ...]], bytes]
+
+
+def _pack(proposals: list[_Proposal]) -> _Packed:
+    """The targets, and the `_DETAILS` as bytes, which are quick to join."""
+    details = np.array([proposal[1:] for proposal in proposals], _DETAILS)
+    return [proposal.target for proposal in proposals], details.tobytes()
+
+
 class Generators:
     """Proposes changes to single words, and to pairs that may be one word."""
 
@@ -39,33 +50,37 @@ class Generators:
         self._speller = speller
         self._proposals = lru_cache(maxsize=1 << 16)(self._propose)
 
-    def options(self, batch: Batch) -> Options:
-        """Options with the columns `generator` (1-based), `group` and `spelling_cost`."""
+    def options(self, batch: Batch, changeable: np.ndarray) -> Options:
+        """Options for the `changeable` positions.
+
+        They have the columns `generator` (1-based), `group` and `spelling_cost`.
+        """
         words = batch.words[: batch.tokens.max() + 1]
-        by_word = [self._proposals(word) for word in words]
-        proposals = [proposal for found in by_word for proposal in found]
-        bounds = np.cumsum([0, *map(len, by_word)])
-        start, rows = expand(bounds[batch.tokens], bounds[batch.tokens + 1])
+        asked = np.flatnonzero(changeable)
+        distinct, which = np.unique(batch.tokens[asked], return_inverse=True)
+        by_word = [self._proposals(words[word]) for word in distinct.tolist()]
+        joined, joins = self._joins(words, batch.tokens)
+        targets, packed = zip(*by_word, _pack(joins), strict=True)
+        proposals = np.frombuffer(b"".join(packed), _DETAILS)
+        bounds = np.cumsum([0, *map(len, targets)])
+        owner, rows = expand(bounds[which], bounds[which + 1])
+        start = asked[owner]
         # A capital is tried only where a sentence may start, unless the word usually has one.
         opener = np.array([not word[-1:].isalnum() and word != "," for word in words])
-        capital = np.array([p.group == _CAPITALISED for p in proposals], bool)
-        wanted = ~capital[rows] | opener[batch.tokens[start - 1]]
-        start, rows = start[wanted], rows[wanted]
-        joins = list(self._joins(words, batch.tokens))
-        joined = np.array([position for position, _ in joins], np.int64)
-        rows = np.append(rows, len(proposals) + np.arange(len(joins)))
-        proposals += [proposal for _, proposal in joins]
-        columns = {
-            "generator": np.array([p.generator for p in proposals], np.int64)[rows],
-            "group": np.array([p.group for p in proposals], np.int64)[rows],
-            "spelling_cost": np.array([p.cost for p in proposals], np.float32)[rows],
-        }
-        target = number_phrases(batch, [p.target for p in proposals])[rows]
-        return Options(np.append(start, joined), np.append(start + 1, joined + 2), target, columns)
+        wanted = (proposals["group"][rows] != _CAPITALISED) | opener[batch.tokens[start - 1]]
+        start, rows = start[wanted], np.append(rows[wanted], np.arange(*bounds[-2:]))
+        used = np.bincount(rows, minlength=len(proposals)) > 0
+        target = number_phrases(batch, compress(chain.from_iterable(targets), used.tolist()))
+        return Options(
+            np.append(start, joined),
+            np.append(start + 1, joined + 2),
+            target[(np.cumsum(used) - 1)[rows]],
+            {name: proposals[name][rows] for name in _DETAILS.names or ()},
+        )
 
-    def _propose(self, word: str) -> tuple[_Proposal, ...]:
+    def _propose(self, word: str) -> _Packed:
         if not (word.isascii() and word.isalpha() and len(word) <= _MAX_LETTERS):
-            return ()
+            return _pack([])
         lower = word.lower()
         known = lower in self._lexicon
         found: dict[tuple[str, ...], _Proposal] = {}
@@ -78,13 +93,13 @@ class Generators:
             if known and (are_variants(lower, first) or not first.islower()):
                 continue
             target = (_cased_like(word, first), *rest)
-            found.setdefault(target, proposal._replace(target=target))
+            found.setdefault(target, _Proposal(target, *proposal[1:]))
         usual = self._lexicon.usual_case(lower)
         for cased in (usual, word.capitalize() if word.islower() else lower):
             group = word_hash(f"case {cased.islower()} {cased == usual}")
             found.setdefault((cased,), _Proposal((cased,), _CASE, group))
         found.pop((word,), None)
-        return tuple(found.values())
+        return _pack(list(found.values()))
 
     def _inflections(self, word: str) -> Iterator[_Proposal]:
         analyses = self._lexicon.analyses(word)
@@ -128,14 +143,16 @@ class Generators:
         for pair in common[:2]:
             yield _Proposal(pair, _SPLIT, word_hash("split"))
 
-    def _joins(self, words: list[str], tokens: np.ndarray) -> Iterator[tuple[int, _Proposal]]:
-        usable = np.array([word.isalpha() and len(word) > 1 for word in words])[tokens]
-        text = [words[token] for token in tokens.tolist()]
-        rank = self._lexicon.rank
-        for position in np.flatnonzero(usable[:-1] & usable[1:]).tolist():
-            joined = text[position] + text[position + 1]
-            if 0 <= rank(joined.lower()) < _COMMON_RANK and text[position + 1].islower():
-                yield position, _Proposal((joined,), _JOIN, word_hash("join"))
+    def _joins(self, words: list[str], tokens: np.ndarray) -> tuple[np.ndarray, list[_Proposal]]:
+        """Where a word and the next make a common word, and that word."""
+        usable = np.array([word.isalpha() and len(word) > 1 for word in words])
+        follows = usable & np.array(list(map(str.islower, words)))
+        start = np.flatnonzero(usable[tokens[:-1]] & follows[tokens[1:]])
+        text = np.array(words, object)
+        joined = text[tokens[start]] + text[tokens[start + 1]]
+        ranks = self._lexicon.ranks(map(str.lower, joined))
+        common = (ranks >= 0) & (ranks < _COMMON_RANK)
+        return start[common], [_Proposal((w,), _JOIN, word_hash("join")) for w in joined[common]]
 
     def _is_common(self, word: str) -> bool:
         limit = (0, 30, 120, 1_500)[len(word)] if len(word) < 4 else _COMMON_RANK

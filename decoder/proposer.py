@@ -12,7 +12,7 @@ from decoder.lexicon.spelling import Speller
 from decoder.lexicon.words import Lexicon
 from decoder.lm_scores import lm_changes
 from decoder.phrase_table import CONTEXTS, PhraseTable
-from decoder.protection import permitted
+from decoder.protection import Protection
 
 FEATURES = (
     *("learner_lm", "phrase_forward", "phrase_backward"),
@@ -49,9 +49,10 @@ class Proposer:
         Besides `FEATURES` and counts, the columns describe each edit ever more coarsely, for
         sparse features: `edit` (its words), `new` (its target), `group` (its pattern) and `kind`.
         """
-        generated = self._generators.options(batch)
+        protection = Protection(self._lexicon, batch)
+        generated = self._generators.options(batch, protection.changeable())
         options = _union(batch, generated, self._table.options(batch), *insisted)
-        options = options.take(np.flatnonzero(permitted(self._lexicon, batch, options)))
+        options = options.take(np.flatnonzero(protection.permits(options)))
         columns = options.columns
         columns |= self._table.describe(batch, options)
         columns["learner_lm"] = lm_changes(self._learner_model, batch, options)[0]
@@ -61,7 +62,7 @@ class Proposer:
     def _describe_words(self, batch: Batch, options: Options) -> dict[str, np.ndarray]:
         source, target = batch.phrases(options.start, options.end), options.target
         lower = [word.lower() for word in batch.words]
-        ranks = np.array([self._lexicon.rank(word) for word in lower])
+        ranks = self._lexicon.ranks(lower)
         log_count = np.where(ranks < 0, 0, np.log1p(self._lexicon.counts[ranks])).astype(np.float32)
         unknown = (ranks < 0) | ~self._lexicon.known[ranks]
         log_count[0], unknown[0] = math.log1p(self._lexicon.counts[0]), False

@@ -24,27 +24,38 @@ def admits(lexicon: Lexicon, source: Sequence[str], target: Sequence[str]) -> bo
     )
 
 
-def permitted(lexicon: Lexicon, batch: Batch, options: Options) -> np.ndarray:
-    """Which options leave protected tokens alone.
+class Protection:
+    """Which tokens of a batch are protected.
 
     A capitalised word is taken for a name unless it opens the sentence. A name may move, or lose
     its capital if it is an ordinary word, but is never respelled, inflected or dropped.
     """
-    flags = [_flags(lexicon, word) for word in batch.words[: batch.tokens.max() + 1]]
-    fixed, capital, ordinary, opener = np.array(flags)[batch.tokens].T
-    name = capital & ~(np.roll(opener, 1) & (ordinary | ~np.roll(capital, -1)))
-    touches = np.cumsum(np.append(0, fixed)), np.cumsum(np.append(0, name))
-    allowed = touches[0][options.end] == touches[0][options.start]
-    rows = np.flatnonzero(allowed & (touches[1][options.end] > touches[1][options.start]))
-    target = options.target[rows]
-    for offset in range(target.shape[1]):
-        position = np.minimum(options.start[rows] + offset, len(name) - 1)
-        word = batch.tokens[position, None]
-        same = (target == word).any(1)
-        recased = (batch.lower_hashes[target] == batch.lower_hashes[word]).any(1)
-        harmed = name[position] & ~same & ~(recased & ordinary[position])
-        allowed[rows[harmed & (position < options.end[rows])]] = False
-    return allowed
+
+    def __init__(self, lexicon: Lexicon, batch: Batch) -> None:
+        self._batch = batch
+        flags = [_flags(lexicon, word) for word in batch.words[: batch.tokens.max() + 1]]
+        self._fixed, capital, self._ordinary, opener = np.array(flags)[batch.tokens].T
+        self._name = capital & ~(np.roll(opener, 1) & (self._ordinary | ~np.roll(capital, -1)))
+
+    def changeable(self) -> np.ndarray:
+        """Whether each position's token may be changed in any way."""
+        return ~self._fixed & (~self._name | self._ordinary)
+
+    def permits(self, options: Options) -> np.ndarray:
+        """Which options leave protected tokens alone."""
+        batch, fixed, name, ordinary = self._batch, self._fixed, self._name, self._ordinary
+        touches = np.cumsum(np.append(0, fixed)), np.cumsum(np.append(0, name))
+        allowed = touches[0][options.end] == touches[0][options.start]
+        rows = np.flatnonzero(allowed & (touches[1][options.end] > touches[1][options.start]))
+        target = options.target[rows]
+        for offset in range(target.shape[1]):
+            position = np.minimum(options.start[rows] + offset, len(name) - 1)
+            word = batch.tokens[position, None]
+            same = (target == word).any(1)
+            recased = (batch.lower_hashes[target] == batch.lower_hashes[word]).any(1)
+            harmed = name[position] & ~same & ~(recased & ordinary[position])
+            allowed[rows[harmed & (position < options.end[rows])]] = False
+        return allowed
 
 
 def _flags(lexicon: Lexicon, word: str) -> tuple[bool, bool, bool, bool]:

@@ -1,7 +1,8 @@
 """The words of the plain text, with their counts, usual case and inflections."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import repeat
 
 import numpy as np
 
@@ -23,11 +24,9 @@ class Lexicon:
         self.counts = arrays["counts"]
         self.known = arrays["known"]
         self._index = dict(zip(self.words, range(len(text)), strict=True))
-        self._rows = arrays["paradigms"]  # lemma, tag, form; sorted by lemma
-        self._by_form = np.argsort(self._rows[:, 2], kind="stable")
-        every = np.arange(len(text) + 1)
-        self._lemma_starts = np.searchsorted(self._rows[:, 0], every)
-        self._form_starts = np.searchsorted(self._rows[self._by_form, 2], every)
+        rows = arrays["paradigms"]  # lemma, tag, form; sorted by lemma
+        self._forms = _Index(self.words, *rows.T)
+        self._lemmas = _Index(self.words, *rows[np.argsort(rows[:, 2], kind="stable")].T[::-1])
 
     @classmethod
     def build(cls, counts: Mapping[str, int]) -> "Lexicon":
@@ -68,16 +67,20 @@ class Lexicon:
     def __contains__(self, word: str) -> bool:
         """Whether `word` is in the dictionary or too common to be a slip."""
         number = self._index.get(word)
-        return number is not None and bool(self.known[number])
+        return number is not None and self.known.item(number)
 
     def count(self, word: str) -> int:
         """How often the plain text has `word`, in any case."""
         number = self._index.get(word)
-        return 0 if number is None else int(self.counts[number])
+        return 0 if number is None else self.counts.item(number)
 
     def rank(self, word: str) -> int:
         """The place of `word` in `words`, commonest first, or -1."""
         return self._index.get(word, -1)
+
+    def ranks(self, words: Iterable[str]) -> np.ndarray:
+        """`rank` of each word."""
+        return np.fromiter(map(self._index.get, words, repeat(-1)), np.int64)
 
     def usual_case(self, word: str) -> str:
         """`word` as it is written inside a sentence: `london` → `London`."""
@@ -86,16 +89,25 @@ class Lexicon:
 
     def analyses(self, word: str) -> list[tuple[str, str]]:
         """Each (lemma, Penn tag) that `word` can be, commonest lemma first."""
-        number = self._index.get(word)
-        if number is None:
-            return []
-        rows = self._by_form[self._form_starts[number] : self._form_starts[number + 1]]
-        return [(self.words[lemma], FORM_TAGS[tag]) for lemma, tag, _ in self._rows[rows].tolist()]
+        return self._lemmas[self._index.get(word)]
 
     def forms(self, lemma: str) -> list[tuple[str, str]]:
         """Each (form, Penn tag) of `lemma`."""
-        number = self._index.get(lemma)
-        if number is None:
+        return self._forms[self._index.get(lemma)]
+
+
+class _Index:
+    """The (word, tag) pairs under each of the sorted `keys`."""
+
+    def __init__(
+        self, words: list[str], keys: np.ndarray, tags: np.ndarray, values: np.ndarray
+    ) -> None:
+        self._words = words
+        self._starts = np.append(0, np.bincount(keys, minlength=len(words)).cumsum())
+        self._pairs = np.column_stack([values, tags])
+
+    def __getitem__(self, key: int | None) -> list[tuple[str, str]]:
+        if key is None:
             return []
-        rows = self._rows[self._lemma_starts[number] : self._lemma_starts[number + 1]]
-        return [(self.words[form], FORM_TAGS[tag]) for _, tag, form in rows.tolist()]
+        pairs = self._pairs[self._starts.item(key) : self._starts.item(key + 1)].tolist()
+        return [(self._words[word], FORM_TAGS[tag]) for word, tag in pairs]

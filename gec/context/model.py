@@ -4,11 +4,11 @@ Weights and activations are rounded to whole numbers before each matrix product,
 enough that float32 sums are exact. So a score never depends on the batch or on the BLAS library.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from decoder.batch import Batch, Options
+from decoder.batch import Batch, Options, expand
 from decoder.lexicon import Lexicon
 from gec.arrays import Arrays
 from gec.context.parts import WordParts, edit_rows
@@ -64,24 +64,29 @@ class _Lstm:
         self._recurrent.scale *= halve
         self._bias = self._bias * halve
 
-    def __call__(
-        self, vectors: np.ndarray, tokens: np.ndarray, first: np.ndarray, steps: np.ndarray, by: int
-    ) -> np.ndarray:
-        """The state after each position. Sentences start at `first`, longest first."""
+    def inputs(self, vectors: np.ndarray) -> np.ndarray:
+        """What each word adds to the gates."""
         inputs = self._input(vectors)
         inputs += self._bias
-        states = np.zeros((len(tokens), self._size), np.float32)
-        for group in range(0, len(first), _GROUP):
-            origins, lengths = first[group : group + _GROUP], steps[group : group + _GROUP]
-            state, cell = np.zeros((2, len(origins), self._size), np.float32)
-            running = np.searchsorted(-lengths, -np.arange(lengths[0]))
-            for step, count in enumerate(running.tolist()):
-                positions = origins[:count] + by * step
-                gates = state[:count] @ self._recurrent.matrix
-                _add_inputs(gates, self._recurrent.scale, inputs, tokens[positions])
-                _remember(np.tanh(gates, out=gates), cell)
-                _show(gates, np.tanh(cell[:count], out=state[:count]))
-                states[positions] = state[:count]
+        return inputs
+
+    def __call__(self, inputs: np.ndarray, words: np.ndarray, running: np.ndarray) -> np.ndarray:
+        """The state after each of `words`. They come step by step, `running[step]` at a time.
+
+        The first step is one mark that all sentences share.
+        """
+        states = np.empty((len(words), self._size), np.float32)
+        cells = np.zeros((running.max(), self._size), np.float32)
+        state, first = cells[:1].copy(), 0
+        for count in running.tolist():
+            gates = state[:count] @ self._recurrent.matrix
+            if len(gates) < count:
+                gates, cells[:] = gates.repeat(count, 0), cells[0]
+            state = states[first : first + count]
+            _add_inputs(gates, self._recurrent.scale, inputs, words[first : first + count])
+            _remember(np.tanh(gates, out=gates), cells)
+            _show(gates, np.tanh(cells[:count], out=state))
+            first += count
         return states
 
 
@@ -145,7 +150,6 @@ class ContextModel:
     def describe(self, batch: Batch, options: Options) -> Mapping[str, np.ndarray]:
         """The `COLUMNS` of each option."""
         arrays = self._arrays
-        source = batch.phrases(options.start, options.end)
         # Word 0 fills an empty slot. The last two numbers are the marks around a sentence.
         used = np.flatnonzero(np.bincount(np.append(batch.tokens, options.target)))
         numbers = np.zeros(len(batch.words), np.int64)
@@ -156,38 +160,69 @@ class ContextModel:
         bias = sum(arrays["bias"][rows] for rows in parts.T)
         assert isinstance(vectors, np.ndarray) and isinstance(bias, np.ndarray)
 
-        spans, span = options.spans()
-        slots = self._slots(batch, vectors, options.start[spans], options.end[spans])
-        filler, editor = self._filler(slots) * self._word_scale, self._editor(slots)
-        old, new = numbers[source[spans]], numbers[options.target]
-        cloze_source = (_dot(filler, _mean(vectors, old)) + _mean(bias, old))[span]
-        cloze = _dot(filler[span], _mean(vectors, new)) + _mean(bias, new) - cloze_source
+        types = batch.tokens.max() + 1
+        marked = np.vstack([vectors[:types], vectors[-2:]])
+        inputs = self._forward.inputs(marked), self._backward.inputs(marked)
+        as_old, as_new = self._old(vectors), self._new(vectors)
+        edit_table, edit_bias = arrays["edit_table"], arrays["edit_bias"]
+        spans, span_of = options.spans()
+        source = numbers[batch.phrases(options.start[spans], options.end[spans])]
+        all_edits = edit_rows(options, len(edit_table))
+        columns = np.zeros((len(COLUMNS), len(options)), np.float32)
+        for sentences, rows in _groups(batch, options):
+            own, span = np.unique(span_of[rows], return_inverse=True)
+            start, end = options.start[spans[own]], options.end[spans[own]]
+            slots = self._slots(batch, sentences, inputs, start, end)
+            filler, editor = self._filler(slots) * self._word_scale, self._editor(slots)
+            old, new = source[own], numbers[options.target[rows]]
+            cloze_source = (_dot(filler, _mean(vectors, old)) + _mean(bias, old))[span]
+            cloze = _dot(filler[span], _mean(vectors, new)) + _mean(bias, new) - cloze_source
 
-        edit, group = edit_rows(options, len(arrays["edit_table"])).T
-        edits = arrays["edit_table"][edit].astype(np.float32) + arrays["edit_table"][group]
-        edits *= arrays["edit_table.scale"]
-        edits += _mean(self._new(vectors), new)
-        context = _dot(editor[span], edits) + _dot(editor, _mean(self._old(vectors), old))[span]
-        context += arrays["edit_bias"][edit] + arrays["edit_bias"][group]
-        context += arrays["trust"][options.columns["kind"]] * cloze
-        return dict(zip(COLUMNS, (context, cloze, cloze_source), strict=True))
+            edit, group = all_edits[rows].T
+            edits = edit_table[edit].astype(np.float32) + edit_table[group]
+            edits *= arrays["edit_table.scale"]
+            edits += _mean(as_new, new)
+            context = _dot(editor[span], edits) + _dot(editor, _mean(as_old, old))[span]
+            context += edit_bias[edit] + edit_bias[group]
+            context += arrays["trust"][options.columns["kind"][rows]] * cloze
+            columns[:, rows] = context, cloze, cloze_source
+        return dict(zip(COLUMNS, columns, strict=True))
 
     def _slots(
-        self, batch: Batch, vectors: np.ndarray, start: np.ndarray, end: np.ndarray
+        self,
+        batch: Batch,
+        sentences: np.ndarray,
+        inputs: tuple[np.ndarray, np.ndarray],
+        start: np.ndarray,
+        end: np.ndarray,
     ) -> np.ndarray:
-        types = batch.tokens.max() + 1
-        inputs = np.vstack([vectors[:types], vectors[-2:]])
-        tokens = batch.tokens.copy()
-        tokens[batch.starts - 1], tokens[batch.ends] = types, types + 1
-        order = np.argsort(batch.starts - batch.ends, kind="stable")
-        steps = (batch.ends - batch.starts + 1)[order]
-        forward = self._forward(inputs, tokens, batch.starts[order] - 1, steps, 1)
-        backward = self._backward(inputs, tokens, batch.ends[order], steps, -1)
-        starts, by_start = np.unique(start, return_inverse=True)
-        ends, by_end = np.unique(end, return_inverse=True)
-        left = self._left(forward[starts - 1])
-        left += self._arrays["left.bias"] * _SLOT_LEVELS
-        return _join(left, by_start, self._right(backward[ends]), by_end)
+        """What surrounds each span of `sentences`, which come longest first."""
+        starts, ends = batch.starts[sentences], batch.ends[sentences]
+        running = np.searchsorted(starts - ends, -np.arange((ends - starts)[0]))
+        step, sentence = expand(np.zeros_like(running), running)
+        halves = []
+        for lstm, linear, gates, mark, positions, wanted in (
+            (self._forward, self._left, inputs[0], -2, starts[sentence] + step, start - 1),
+            (self._backward, self._right, inputs[1], -1, ends[sentence] - 1 - step, end),
+        ):
+            words = np.append(len(gates) + mark, batch.tokens[positions])
+            states = lstm(gates, words, np.append(1, running))
+            row_of = np.zeros(len(batch.tokens), np.int64)  # A margin has the mark's state.
+            row_of[positions] = np.arange(1, len(words))
+            rows, which = np.unique(row_of[wanted], return_inverse=True)
+            halves += [linear(states[rows]), which]
+        halves[0] += self._arrays["left.bias"] * _SLOT_LEVELS
+        return _join(*halves)
+
+
+def _groups(batch: Batch, options: Options) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Sentences of like length, longest first, and the rows of their options."""
+    first = options.start.searchsorted(batch.starts)
+    last = np.append(first[1:], len(options))
+    order = np.argsort(batch.starts - batch.ends, kind="stable")
+    order = order[(first < last)[order]]
+    for sentences in np.array_split(order, -(-len(order) // _GROUP)) if len(order) else ():
+        yield sentences, expand(first[sentences], last[sentences])[1]
 
 
 def _mean(values: np.ndarray, phrases: np.ndarray) -> np.ndarray:
