@@ -12,6 +12,7 @@ from gec.corpora.cleaning import Cleaning
 from gec.encoder.recipe import EncoderRecipe
 from gec.errors import InputError
 from gec.files import read_document
+from gec.language_models import open_scorer
 from gec.training.section import Section
 from lm.smoothing import DEFAULT_SMOOTHING, checked_smoother
 
@@ -92,7 +93,7 @@ class Decoder(Section):
 
 
 class Reranker(Section):
-    """`kenlm` is a KenLM file that becomes one more feature."""
+    """`kenlm` is a language model file that becomes one more feature."""
 
     learner: Literal["perceptron", "maxent"] = "maxent"
     nbest: int = Field(default=10, ge=2, le=100)
@@ -123,11 +124,8 @@ class Recipe(Section):
             raise ValueError("at least one of [[pairs]] must not be auxiliary")
         if not self.tune and not any(corpus.hold_out for corpus in self.pairs):
             raise ValueError("nothing to tune on: add [[tune]], or hold_out = 0.1 to [[pairs]]")
-        needs_text = (
-            self.context or self.decoder.correct_sentences or self.decoder.synthetic_sentences
-        )
-        if needs_text and not self.text:
-            raise ValueError("[context], correct_sentences and synthetic_sentences need [[text]]")
+        if not self.text and (idle := self._settings_for_text()):
+            raise ValueError(f"{idle[0]} has no effect without [[text]]")
         if self.encoder:
             if unused := self.model_fields_set & {"misspellings", "treebank", "lm", "context"}:
                 raise ValueError(f"with [encoder], {min(unused)} comes from the base model")
@@ -136,6 +134,15 @@ class Recipe(Section):
             if unknown := named - {corpus.path.as_posix() for corpus in self.pairs}:
                 raise ValueError(f"[encoder] names {min(unknown)}, which is not among [[pairs]]")
         return self
+
+    def _settings_for_text(self) -> list[str]:
+        main_lm = {"order", "smoothing", "lexicon_size", "max_megabytes"}
+        sentences = ("correct_sentences", "synthetic_sentences")
+        return [
+            *(name for name in ("context", "misspellings") if getattr(self, name)),
+            *(f"decoder.{name}" for name in sentences if getattr(self.decoder, name)),
+            *(f"lm.{name}" for name in sorted(main_lm & self.lm.model_fields_set)),
+        ]
 
     def sources(self) -> list[Source]:
         """Every file that is credited."""
@@ -174,6 +181,8 @@ def read_recipe(path: Path, data: Path) -> Recipe:
             raise InputError(
                 f'{path}: it needs {package}; in the checkout, pip install ".[{extra}]"'
             )
+    if recipe.rerank.kenlm:
+        open_scorer(data / recipe.rerank.kenlm)
     return recipe
 
 
@@ -181,5 +190,4 @@ def _extras(recipe: Recipe) -> list[tuple[object, str, str]]:
     return [
         (recipe.context or recipe.encoder, "torch", "train"),
         (recipe.encoder, "onnxruntime", "large"),
-        (recipe.rerank.kenlm, "kenlm", "kenlm"),
     ]

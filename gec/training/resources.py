@@ -47,15 +47,14 @@ def resources(job: Job, texts: Sequence[PlainText], shards: Sequence[Shard]) -> 
     if texts:
         parts["lexicon"] = job.arrays("lexicon", job.made_from("text"), lambda: _lexicon(texts))
         lists = [job.data / source.path for source in recipe.misspellings]
+        letter_errors = {} if lists else Speller.error_model(base().parts["spelling"])
 
         def spelling() -> Arrays:
             mistakes = (pair for path in lists for pair in _misspellings(path))
-            built = Speller.build(Lexicon(parts["lexicon"]), mistakes)
-            return built if lists else built | Speller.error_model(base().parts["spelling"])
+            return Speller.build(Lexicon(parts["lexicon"]), mistakes) | letter_errors
 
-        parts["spelling"] = job.arrays(
-            "spelling", [job.made_from("lexicon"), lists or job.recipe.base], spelling
-        )
+        inputs = [job.made_from("lexicon"), lists or job.made_from("base")]
+        parts["spelling"] = job.arrays("spelling", inputs, spelling)
     else:
         inherited = ("lexicon", "spelling", "context")
         parts |= {name: base().parts[name] for name in inherited if name in base().parts}

@@ -4,14 +4,13 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from threadpoolctl import threadpool_limits
-
 from decoder.lexicon import Lexicon
 from decoder.strings import unpack_weights
 from gec.corpora.distant import DistantErrors
 from gec.evidence import CATEGORIES
 from gec.model import Model
 from gec.syntax import Parser
+from gec.training.adaptation import one_thread
 from gec.training.fitting import train_judge, train_reranker, tune_decoder
 from gec.training.job import Job
 from gec.training.lattices import Data, Models, cross_fitted, weighed
@@ -23,9 +22,7 @@ from gec.training.with_encoder import add_encoder
 
 def train(job: Job) -> Model:
     """Run every stage that the cache does not hold."""
-    import sklearn.linear_model  # noqa: F401  (its BLAS must be loaded before it can be limited)
-
-    with threadpool_limits(1):  # With more threads, the order of sums depends on the machine.
+    with one_thread():
         if job.recipe.encoder:
             model = add_encoder(job)
         else:

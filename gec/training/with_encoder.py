@@ -17,7 +17,7 @@ from gec.corpora.distant import DistantErrors
 from gec.encoder.curriculum import stages_of
 from gec.encoder.recipe import Round
 from gec.errors import InputError
-from gec.model import Model
+from gec.model import Model, locate
 from gec.pipeline import Lattice, Pipeline
 from gec.syntax import Parser
 from gec.training.examples import Example, read_examples
@@ -55,10 +55,12 @@ def _train(job: Job, base: Model) -> Arrays:
     assert settings
     texts = [text.train for text in tokenized_texts(job)]
     shared = settings.model_dump(exclude={"rounds"})
+    folder = locate(job.recipe.base)
+    taken = [sorted((folder / part).glob("*.npy")) for part in ("lexicon", "syntax")]
     arrays: Arrays = {}
     for number, this in enumerate(settings.rounds):
         seed, own = job.recipe.seed + number, this.model_dump(exclude={"back"})
-        inputs = job.made_from("pairs", "text", "encoder"), shared, own, seed
+        inputs = job.made_from("pairs", "text", "encoder"), taken, shared, own, seed
         checkpoint = job.cache.path("encoder", inputs).with_suffix(".checkpoint")
         build = partial(_train_round, job, base, texts, this, seed, checkpoint, arrays)
         start, arrays = arrays, job.arrays("encoder", inputs, build)

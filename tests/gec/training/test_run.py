@@ -43,6 +43,13 @@ def test_a_seed_gives_the_same_model_on_any_workers(toy_model, train_toy, tmp_pa
     assert checksums(tmp_path / "model") == checksums(toy_model)
 
 
+def test_a_run_from_the_cache_repeats_nothing_and_credits_the_base(toy_model, train_toy):
+    cache = toy_model.with_name("cache")
+    before = stages(cache)
+    assert train_toy(cache).info["base"]["name"] == "default"
+    assert stages(cache) == before
+
+
 def test_a_changed_setting_redoes_only_what_depends_on_it(toy_model, train_toy, tmp_path):
     cache = shutil.copytree(toy_model.with_name("cache"), tmp_path / "cache")
     before = stages(cache)
@@ -128,6 +135,8 @@ def test_a_corrupt_or_newer_model_is_refused(toy_model, tmp_path, file, change, 
         ("order = 3", 'smoothing = "best"', "best"),
         ("hold_out = 0.2", "", "nothing to tune on"),
         ("text.txt", "absent.txt", "not found under --data .*absent.txt"),
+        ('[[text]]\npath = "text.txt"', "", "lm.order has no effect without"),
+        ("[lm]", '[rerank]\nkenlm = "text.txt"\n[lm]', "text.txt"),
         ("[lm]", "[lm", "not valid TOML"),
     ],
 )
