@@ -9,7 +9,7 @@ from decoder.edits import Edit
 
 _JOINS_LEFT = re.compile(r"[-.,;:!?]|n't|'(?:s|m|d|re|ve|ll)?", re.IGNORECASE)
 _NEGATIONS = ("n't", "nt")
-_LINE_BREAK = re.compile(r"\s*[\n\r\v\f\x85\u2028\u2029]\s*")
+_LINE_BREAK = re.compile(r"(?:(?<!\s)\s*)?[\n\r\v\f\x85\u2028\u2029]\s*")
 
 
 class Splice(NamedTuple):

@@ -48,6 +48,10 @@ def test_an_edit_gets_the_right_spaces(text, expected):
     assert rewrite(text, edit) == expected
 
 
+def test_a_long_run_of_spaces_is_read_once():
+    assert rewrite("I am" + " " * 300_000 + "agree", Edit(1, 2, ())) == "I agree"
+
+
 def test_no_edit_joins_two_lines():
     assert rewrite("it is some\nthing", Edit(2, 4, ("something",))) is None
 
