@@ -10,6 +10,7 @@ import numpy as np
 
 from lm.jit import compiled
 
+_ROUNDS = 2
 _SMOOTHING = 151
 _RANDOM_DIRECTIONS = 8
 _MIN_GAIN = 1e-4
@@ -95,7 +96,6 @@ def tune(
     *,
     beta: float = 0.5,
     runs: int = 4,
-    rounds: int = 2,
     seed: int = 0,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> np.ndarray:
@@ -105,13 +105,13 @@ def tune(
     """
     random = np.random.default_rng(seed)
     weights, pool = initial, decode(initial)
-    for done in range(rounds):
+    for done in range(_ROUNDS):
         if done:
             pool = pool.merge(decode(weights))
         found = []
         for run in range(runs):
             if progress:
-                progress("Tuning the decoder", done * runs + run, rounds * runs)
+                progress("Tuning the decoder", done * runs + run, _ROUNDS * runs)
             times = np.repeat(random.poisson(1.0, len(pool.starts) - 1), np.diff(pool.starts))
             resampled = pool._replace(
                 counts=pool.counts * times[:, None] if runs > 1 else pool.counts

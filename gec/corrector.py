@@ -78,6 +78,8 @@ class Corrector:
         self, texts: Iterable[str | Masked], *, tokenized: bool = False, explain: bool = True
     ) -> Iterator[Correction]:
         """Correct many texts, faster than one by one. Without `explain`, edits have no types."""
+        if isinstance(texts, str):
+            raise InputError("correct_all takes a list of texts; for one text, call correct")
         pending: deque[Locator] = deque()
 
         def lines() -> Iterator[Line]:

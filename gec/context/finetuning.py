@@ -12,9 +12,10 @@ from decoder.batch import Batch, Options, expand
 from decoder.lexicon import Lexicon
 from decoder.proposer import KINDS
 from gec.arrays import Arrays
-from gec.context.network import Network, optimize
+from gec.context.network import Network
 from gec.context.parts import WordParts, edit_rows
 from gec.context.pretraining import cloze_loss
+from gec.optimizing import optimize
 
 _EDIT_ROWS = 1 << 13
 _EDIT_WIDTH = 64

@@ -11,9 +11,10 @@ import torch
 from torch import Tensor
 
 from decoder.lexicon import Lexicon
-from gec.context.network import Network, optimize
+from gec.context.network import Network
 from gec.context.parts import WordParts
 from gec.files import read_lines
+from gec.optimizing import optimize
 
 _MAX_TOKENS = 60
 _BATCH_TOKENS = 2560

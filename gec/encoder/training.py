@@ -16,12 +16,12 @@ from torch.nn import functional
 from decoder.lexicon import Lexicon
 from decoder.strings import pack, unpack
 from gec.arrays import Arrays
-from gec.context.network import optimize
 from gec.encoder.network import Adapted, Head, Network
 from gec.encoder.pieces import Pieces, Splitter
 from gec.encoder.pretrained import TOKENIZER, Pretrained
 from gec.encoder.tags import SITES, Action, Tag, Tagging
 from gec.errors import InputError
+from gec.optimizing import optimize
 from gec.training.examples import Example
 
 _LABELS = (768, 4096)

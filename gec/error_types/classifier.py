@@ -1,12 +1,13 @@
 """Parsing a sentence before and after its edits, so that each edit can be typed in context."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from decoder.edits import Edit, apply_edits
 from decoder.lexicon import Lexicon
 from gec.error_types.rules import error_type
 from gec.error_types.tokens import tokens_of
+from gec.parallel import batched
 from gec.syntax import Parser
 
 Edited = tuple[Sequence[str], Sequence[Edit]]
@@ -26,11 +27,9 @@ class Classifier:
 
     def classify_all(self, sentences: Iterable[Edited]) -> list[list[str]]:
         """`classify` for each (source, edits)."""
-        remaining = iter(sentences)
-        types: list[list[str]] = []
-        while batch := list(islice(remaining, _BATCH)):
-            types += self._classify_batch(batch)
-        return types
+        return [
+            types for batch in batched(sentences, _BATCH) for types in self._classify_batch(batch)
+        ]
 
     def _classify_batch(self, batch: Sequence[Edited]) -> list[list[str]]:
         texts: list[Sequence[str]] = []

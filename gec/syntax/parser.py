@@ -43,17 +43,10 @@ class Parser:
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> Parse:
         """Tag and parse tokenised sentences."""
-        return self._analyse(sentences, trees=True)
-
-    def tag(self, sentences: Sequence[Sequence[str]]) -> np.ndarray:
-        """The same as `parse(sentences).tags`, in half the time."""
-        return self._analyse(sentences, trees=False).tags
-
-    def _analyse(self, sentences: Sequence[Sequence[str]], trees: bool) -> Parse:
         rows = describe(chain.from_iterable(sentences), self._arrays)
         starts = sentence_starts(sentences)
         found = np.empty((3, len(rows)), np.int32)
-        _analyse(self._arrays["weights"], rows, starts, trees, *workspace(sentences), found)
+        _analyse(self._arrays["weights"], rows, starts, *workspace(sentences), found)
         tags, heads, labels = found
         return Parse(tags, heads, labels, rows[:, WORD].copy(), rows[:, LEMMA].copy(), starts)
 
@@ -73,7 +66,6 @@ def workspace(sentences: Sequence[Sequence[object]]) -> tuple[np.ndarray, np.nda
 def analyse_sentence(
     weights: np.ndarray,
     rows: np.ndarray,
-    trees: bool,
     nodes: np.ndarray,
     scratch: np.ndarray,
     lesson: Lesson | None,
@@ -86,8 +78,7 @@ def analyse_sentence(
         nodes[token, PREVIOUS] = token - 1
         nodes[token, NEXT] = token + 1 if token <= length else 0
     tag_sentence(weights, nodes, length, scratch, lesson)
-    if trees:
-        parse_sentence(weights, nodes, length, scratch, lesson)
+    parse_sentence(weights, nodes, length, scratch, lesson)
 
 
 @kernel
@@ -95,14 +86,13 @@ def _analyse(
     weights: np.ndarray,
     rows: np.ndarray,
     starts: np.ndarray,
-    trees: bool,
     nodes: np.ndarray,
     scratch: np.ndarray,
     found: np.ndarray,
 ) -> None:
     for sentence in range(len(starts) - 1):
         start, end = starts[sentence], starts[sentence + 1]
-        analyse_sentence(weights, rows[start:end], trees, nodes, scratch, None)
+        analyse_sentence(weights, rows[start:end], nodes, scratch, None)
         for token in range(start, end):
             node = nodes[token - start + 1]
             head = start + node[HEAD] - 1

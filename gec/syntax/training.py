@@ -1,6 +1,6 @@
 """Training the tagger and the parser together, on a treebank with fresh errors in every pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -18,8 +18,7 @@ from gec.syntax.tagset import LABELS, TAGS
 from gec.syntax.treebank import Tree, read_treebank
 from gec.syntax.vocabulary import build_vocabulary, describe
 from lm.jit import compiled
-
-Progress = Callable[[str, int, int | None], None]
+from lm.progress import Progress
 
 _WEIGHTS = (1 << 23) + SCRATCH
 _SIGHTINGS = 1 << 26
@@ -109,4 +108,4 @@ def _learn(
     for sentence in range(len(starts) - 1):
         start, end = starts[sentence], starts[sentence + 1]
         lesson = Lesson(tags[start:], heads[start:], labels[start:], *answers[3:])
-        analyse_sentence(weights, rows[start:end], True, nodes, scratch, lesson)
+        analyse_sentence(weights, rows[start:end], nodes, scratch, lesson)

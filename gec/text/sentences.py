@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gec.text.tokens import ABBREVIATIONS, TITLES, token_spans, tokenize
+from gec.text.tokens import ABBREVIATIONS, TITLES, tokenize
 
 _NEWLINE = r"(?:\r\n|[\n\r\v\f\x85\u2028\u2029])"
 _BREAK = re.compile(
@@ -39,10 +39,6 @@ class Sentence(NamedTuple):
     start_char: int
     end_char: int
     tokens: list[str]
-
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        """Where each token starts and ends in `text`."""
-        return token_spans(text[self.start_char : self.end_char], self.start_char)
 
 
 def split_sentences(text: str) -> Iterator[Sentence]:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import pytest
 
-from gec import Corrector
+from gec import Corrector, InputError
 from gec.correction import apply_suggestions
 from gec.text.sentences import tokenized_sentences
 
@@ -145,6 +145,11 @@ def test_nothing_depends_on_the_size_of_a_batch(corrector, monkeypatch, size):
     whole = results()
     monkeypatch.setattr("gec.batching.BATCH_TOKENS", size)
     assert results() == whole
+
+
+def test_one_string_is_not_taken_for_many_texts(corrector):
+    with pytest.raises(InputError, match="a list of texts"):
+        list(corrector.correct_all("He go home."))
 
 
 def test_one_text_does_not_affect_the_next(corrector):

@@ -67,10 +67,6 @@ def test_the_batch_makes_no_difference(parser, word_salad):
         assert np.array_equal(cues([sentence], alone), codes[start:end])
 
 
-def test_tagging_alone_gives_the_same_tags(parser, word_salad):
-    assert np.array_equal(parser.tag(word_salad), parser.parse(word_salad).tags)
-
-
 @pytest.mark.parametrize("sentences", [[], [[]]])
 def test_nothing_to_parse(parser, sentences):
     parse = parser.parse(sentences)

@@ -4,7 +4,7 @@ import pytest
 
 from gec.text.passages import MAX_TOKENS, passages
 from gec.text.sentences import split_sentences, tokenized_sentences
-from gec.text.tokens import split_token, straighten, tokenize
+from gec.text.tokens import split_token, straighten, token_spans, tokenize
 
 PIECES = [
     *[
@@ -36,7 +36,8 @@ def test_tokens_keep_their_offsets_in_any_text():
         text = "".join(draw.choices(PIECES, k=draw.randint(0, 30)))
         position = 0
         for sentence in split_sentences(text):
-            for token, (start, end) in zip(sentence.tokens, sentence.spans(text), strict=True):
+            spans = token_spans(text[sentence.start_char : sentence.end_char], sentence.start_char)
+            for token, (start, end) in zip(sentence.tokens, spans, strict=True):
                 assert straighten(text[start:end]) == token
                 assert start >= position
                 position = end
