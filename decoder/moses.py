@@ -116,7 +116,9 @@ def _phrases(table: PhraseTable, neighbours: Sequence[str]) -> Iterator[_Phrase]
         for side in (AFTER, BEFORE) if when == ANYWHERE else (when,):
             anchors = [word] if word else []  # The edge of a sentence is no word.
             if when == ANYWHERE:
-                keys = trigger_keys(table.arrays["pair_keys"][entry], side, hashes)
+                keys = trigger_keys(
+                    np.full(len(hashes), table.arrays["pair_keys"][entry]), side, hashes
+                )
                 made = look_up(table.arrays["counts"], keys)
                 anchors = [neighbours[number] for number in np.flatnonzero(made).tolist()]
             for one in anchors:

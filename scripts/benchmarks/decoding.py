@@ -3,16 +3,17 @@
 Neither side's time includes loading. Both get only the phrases that fit in one of our options.
 """
 
+import gc
 import html
-import time
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import lm
-from benchmarks.measuring import measure, show
+from benchmarks.measuring import call_seconds, measure, show
 from decoder import moses
 from decoder.batch import MAX_WORDS, Batch, Options, expand, number_phrases, phrase_keys
 from decoder.edits import apply_edits
@@ -80,24 +81,40 @@ def run(args: Namespace) -> None:
     blocks = read_blocks(args.corpora / "fce" / "m2" / "fce.dev.rebuilt.m2")
     sentences = [block.source for block in blocks]
     tokens = sum(map(len, sentences))
-    decode(sentences[:10])
-    began = time.process_time()
     lists = decode(sentences)
-    ours = time.process_time() - began
+    gc.freeze()  # What was loaded is not for the collector to go through on our time.
+    contestants: list[Callable[[], float]] = [partial(call_seconds, partial(decode, sentences))]
+    if args.moses2:
+        contestants.append(_moses2(args.moses2, folder, sentences))
+    # They take turns, as a shared machine's speed drifts.
+    runs = [[seconds() for seconds in contestants] for _ in range(args.repeats)]
+    ours, *theirs = np.median(runs, axis=0)
     show("gec", f"{tokens / ours:,.0f} tokens/CPU s, {np.mean(list(map(len, lists))):.1f} a list")
-    if not args.moses2:
-        return
+    for seconds in theirs:
+        listed = len((folder / "lists").read_bytes().splitlines()) / len(sentences)
+        show("moses2", f"{tokens / seconds:,.0f} tokens/CPU s, {listed:.1f} a list")
+        firsts = zip(lists, (folder / "output").read_text("utf-8").splitlines(), strict=True)
+        same = np.mean([found[0] == html.unescape(line.strip()) for found, line in firsts])
+        show(
+            "  against ours",
+            f"{seconds / ours:.1f} times our time; {same:.1%} of first choices agree",
+        )
+
+
+def _moses2(program: str, folder: Path, sentences: Sequence[Sequence[str]]) -> Callable[[], float]:
+    """A function that decodes into the files `output` and `lists`, and returns its CPU time."""
     # Like ours, it is to try every phrase and to copy unknown words for free.
     settings = (folder / STANDALONE).read_text("utf-8").replace("Penalty0= 1\n", "Penalty0= 0\n")
     (folder / STANDALONE).write_text(settings.replace(" num-f", " table-limit=0 num-f"), "utf-8")
     source, output = folder / "source", folder / "output"
     source.write_text("".join(moses.escape(" ".join(s)) + "\n" for s in sentences), "utf-8")
-    command = args.moses2, "-f", STANDALONE, "-stack", _STACK, "-threads", 1
+    command = program, "-f", STANDALONE, "-stack", _STACK, "-threads", 1
     listing = "-n-best-list", "lists", _NBEST, "distinct"
-    loading = measure(*command, cwd=folder)
-    theirs = measure(*command, *listing, source=source, output=output, cwd=folder).cpu - loading.cpu
-    listed = len((folder / "lists").read_bytes().splitlines()) / len(sentences)
-    show("moses2", f"{tokens / theirs:,.0f} tokens/CPU s, {listed:.1f} a list")
-    firsts = zip(lists, output.read_text("utf-8").splitlines(), strict=True)
-    same = np.mean([found[0] == html.unescape(line.strip()) for found, line in firsts])
-    show("  against ours", f"{theirs / ours:.1f} times our time; {same:.1%} of first choices agree")
+
+    def seconds() -> float:
+        loading = measure(*command, cwd=folder)
+        return (
+            measure(*command, *listing, source=source, output=output, cwd=folder).cpu - loading.cpu
+        )
+
+    return seconds
