@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, repeat
 
 import numpy as np
 
@@ -102,9 +103,9 @@ def read_only(array: np.ndarray) -> np.ndarray:
 
 
 def _concatenate(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    encoded = [word.encode("utf-8", "replace") for word in words]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.uint32)
-    return np.frombuffer(bytearray().join(encoded), np.uint8), offsets
+    encoded = list(map(str.encode, words, repeat("utf-8"), repeat("replace")))
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.uint32)
+    return np.frombuffer(bytearray(b"".join(encoded)), np.uint8), offsets
 
 
 @inline

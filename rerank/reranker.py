@@ -73,11 +73,13 @@ class Reranker:
         shortfall = np.minimum(best[sentences] - scores, _MAX_MARGIN)
         with_it = np.full(len(options), _MAX_MARGIN)
         np.minimum.at(with_it, lists.used, shortfall[owners])
-        listed, first = np.unique(lists.used, return_index=True)
+        listed, first, which = np.unique(lists.used, return_index=True, return_inverse=True)
         home = sentences[owners[first]]
         item, hypothesis = expand(lists.starts[home], lists.starts[home + 1])
         size = len(options)
-        lacking = ~np.isin(hypothesis * size + listed[item], owners * size + lists.used)
+        lacking = np.ones(len(item), np.bool_)
+        place = owners - lists.starts[sentences[owners]]
+        lacking[item.searchsorted(np.arange(len(listed)))[which] + place] = False
         without_it = np.full(size, _MAX_MARGIN)
         np.minimum.at(without_it, listed[item[lacking]], shortfall[hypothesis[lacking]])
         return np.column_stack(

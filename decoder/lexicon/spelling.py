@@ -73,11 +73,12 @@ class Speller:
         )
         most = distance + 1 + (distance == 2)
         differing = np.bitwise_count(self._arrays["letters"][first:last] ^ _letter_bits(word))
-        ranks = self._arrays["ranks"][first + np.flatnonzero(differing <= most)]
-        ranks = ranks[self._lexicon.counts[ranks] >= min_count]
-        letters = np.frombuffer(word.encode(), np.uint8)
-        edits = _distances(letters, *self._spellings, ranks)
-        ranks, edits = ranks[edits <= distance], edits[edits <= distance]
+        ranks = self._arrays["ranks"][first:last].take((differing <= most).nonzero()[0])
+        if min_count:
+            ranks = ranks[self._lexicon.counts[ranks] >= min_count]
+        edits = _distances(np.frombuffer(word.encode(), np.uint8), *self._spellings, ranks)
+        near = (edits <= distance).nonzero()[0]
+        ranks, edits = ranks[near], edits[near]
         common = np.log1p(self._lexicon.counts[ranks])
         best = np.argsort(4 * edits - common, kind="stable")[:_SHORTLIST]
         best = best[edits[best] > 0]
@@ -88,11 +89,12 @@ class Speller:
 
     def cost(self, right: str, wrong: str) -> float:
         """Minus the log probability that a learner writes `wrong` for `right`."""
-        total = 0.0
-        for bare, *in_context in _slips(right, wrong):
-            letters = max(map(len, bare.split(">")))
-            plain = self._costs.get(bare, _UNSEEN_COST + 3 * (letters - 1))
-            total += sum(self._costs.get(slip, plain + 1) for slip in in_context) / len(in_context)
+        total, known = 0.0, self._costs.get
+        for bare, with_before, with_after in _slips(right, wrong):
+            plain = known(bare)
+            if plain is None:
+                plain = _UNSEEN_COST + 3 * (max(map(len, bare.split(">"))) - 1)
+            total += (known(with_before, plain + 1) + known(with_after, plain + 1)) / 2
         return total
 
     @cached_property

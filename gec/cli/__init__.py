@@ -17,7 +17,7 @@ from gec import progress
 from gec.errors import InputError
 
 _COMMANDS = "correct nbest serve evaluate analyze train rerank corpus lm model".split()
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Python's 700 spends a tenth of start-up collecting.
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # Python's 700 spends a tenth of start-up collecting.
 
 
 def create_app(commands: Iterable[str] = _COMMANDS) -> typer.Typer:

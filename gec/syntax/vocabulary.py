@@ -1,9 +1,11 @@
 """What the tagger knows about a word before it sees the context."""
 
 import re
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 
@@ -16,7 +18,7 @@ _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _SHAPES = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", "a" * 26 + "A" * 26 + "0" * 10
 )
-_RUN = re.compile(r"(.)\1+")
+_REPEATED = re.compile(r"(.)(?=\1)")
 
 
 def word_key(word: str) -> int:
@@ -32,22 +34,24 @@ def _plain(token: str) -> str:
 def _spelling(token: str) -> bytes:
     """The token's row, as if it were its own lemma and not in the dictionary."""
     word = _plain(token)
-    shape = _RUN.sub(r"\1", token.translate(_SHAPES))[:5] + "+" * (token[1:2].isupper())
+    shape = _REPEATED.sub("", token.translate(_SHAPES))[:5] + "+" * (token[1:2].isupper())
     key = word_key(word)
     parts = (shape, word[-1:], word[-2:], word[-3:], word[-4:], word[:3])
-    return np.array([key, key, 0, *map(word_key, parts)], np.int32).tobytes()
+    return array("i", [key, key, 0, *map(word_key, parts)]).tobytes()
 
 
 def describe(tokens: Iterable[str], vocabulary: Mapping[str, np.ndarray]) -> np.ndarray:
     """The first columns of the node table, for each token."""
-    rows = np.frombuffer(bytearray().join(map(_spelling, tokens)), np.int32).reshape(-1, TAG)
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    which = np.fromiter(map(numbers.__getitem__, tokens), np.int64)
+    rows = np.frombuffer(bytearray().join(map(_spelling, numbers)), np.int32).reshape(-1, TAG)
     keys = vocabulary["keys"]
     entries = np.minimum(keys.searchsorted(rows[:, WORD]), len(keys) - 1)
     listed = keys[entries] == rows[:, WORD]
     entries = entries[listed]
     rows[listed, LEMMA] = keys[vocabulary["lemmas"][entries]]
     rows[listed, FORMS] = vocabulary["forms"][entries]
-    return rows
+    return rows[which]
 
 
 def build_vocabulary(
