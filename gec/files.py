@@ -19,6 +19,7 @@ from gec.errors import InputError
 STDIN = Path("-")
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SAMPLE_BYTES = 1 << 22
+_GLANCE_BYTES = 4096
 _BOM = "\ufeff"
 
 
@@ -43,7 +44,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
             yield stream
-    except (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, lzma.LZMAError, zlib.error, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # The system's. gzip's and bz2's have none.
+            error.filename = error.filename or str(path)
+            raise
         raise InputError(f"{path}: the compressed file is damaged ({error})") from error
 
 
@@ -55,10 +59,10 @@ def read_document(path: Path, encoding: str | None = None, max_bytes: int = 1 <<
         raise InputError(f"{path}: larger than the limit of {max_bytes >> 20} MB; split the file")
     encoding = encoding_of(data, path, encoding)
     try:
+        refuse_binary(data, encoding, path)
         text = data.decode(encoding)
     except UnicodeError as error:
         raise undecodable(path, encoding) from error
-    refuse_binary(text, path)
     return Decoded(text.removeprefix(_BOM), encoding, text.startswith(_BOM))
 
 
@@ -76,8 +80,8 @@ def read_lines(
         encoding = encoding_of(data if whole else _whole_lines(data), path, encoding, legacy)
         decoder = codecs.getincrementaldecoder(encoding)(errors)
         try:
+            refuse_binary(data, encoding, path)
             text = decoder.decode(data).removeprefix(_BOM)
-            refuse_binary(text, path)
             ending = "\r" if "\n" not in text and "\r" in text[:-1] else "\n"
             while data:
                 data = stream.read(io.DEFAULT_BUFFER_SIZE + len(text))
@@ -158,8 +162,9 @@ def encoding_of(data: bytes, path: Path, named: str | None, legacy: str | None =
     """The codec for `data`. `legacy` stands in for a guess of anything but Unicode."""
     if named:
         try:
+            "".encode(named)  # Refuses codecs such as `zip`, which are not for text.
             return codecs.lookup(named).name
-        except LookupError as error:
+        except (LookupError, UnicodeError) as error:
             raise InputError(f"unknown encoding {named!r}") from error
     if data.isascii():
         return "utf-8"
@@ -176,7 +181,12 @@ def undecodable(path: Path, encoding: str) -> InputError:
     return InputError(f"{path}: not valid {encoding} throughout; save it as UTF-8")
 
 
-def refuse_binary(text: str, path: Path) -> None:
-    """Raise if `text`, the start of a file, is not plain text."""
-    if "\0" in text[:4096] or text.startswith("%PDF-"):
-        raise InputError(f"{path}: not plain text (a Word file or PDF?); save it as UTF-8 text")
+def refuse_binary(data: bytes, encoding: str, path: Path) -> None:
+    """Raise if `data`, the start of a file, is not plain text."""
+    if data.startswith(b"%PDF-"):
+        raise InputError(f"{path}: not plain text but a PDF; save it as UTF-8 text")
+    if "\0" in data[:_GLANCE_BYTES].decode(encoding, "replace"):
+        raise InputError(
+            f"{path}: not plain text, as it has NUL bytes (a Word file, a spreadsheet or an "
+            "archive?); save it as UTF-8 text"
+        )

@@ -42,6 +42,7 @@ def main() -> None:
     """Run a command. Bad input ends in a one-line message and exit status 2."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(format="gec: %(message)s")
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # It warns of a decoding that we never use.
     named = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
         with progress.showing():

@@ -42,14 +42,11 @@ class TextDocument:
         named = None if data.startswith(_MARKS) else encoding
         self._encoding = encoding_of(data, Path(name), named).removesuffix("-sig")
         try:
-            start = self._open().read(SECTION_CHARS)
-            refuse_binary(start, Path(name))
-            self._bom = _BOM * start.startswith(_BOM)
+            refuse_binary(data, self._encoding, Path(name))
+            self._bom = _BOM * (self._open().read(1) == _BOM)
             self.length = sum(len(part.source) for part in self._sections())
         except UnicodeError as error:
             raise undecodable(Path(name), self._encoding) from error
-        except LookupError as error:
-            raise InputError(f"{encoding!r} is not an encoding of text") from error
 
     def parts(self) -> Iterator[Masked]:
         """The text, cut between paragraphs or sentences if it is long."""

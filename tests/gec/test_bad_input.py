@@ -111,3 +111,20 @@ def test_ctrl_c_leaves_no_output_and_no_traceback(tmp_path, jobs):
     assert process.returncode == 130
     assert b"Traceback" not in message
     assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.mark.parametrize("command", ["correct", "nbest", "corpus stats", "lm train -o out.lm"])
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("archive.txt", "archive.txt: not plain text"),
+        ("plain.bz2", "plain.bz2: the compressed file is damaged"),
+        ("essay.txt --encoding hex", "unknown encoding 'hex'"),
+    ],
+)
+def test_the_message_names_the_file_and_the_cause(gec, caplog, command, arguments, cause):
+    Path("archive.txt").write_bytes(gzip.compress(Path("essay.txt").read_bytes(), mtime=0x81))
+    shutil.copy("essay.txt", "plain.bz2")
+    status, message = gec(f"{command} {arguments}")
+    assert (status, caplog.text) == (2, "")
+    assert cause in message
