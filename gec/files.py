@@ -2,15 +2,18 @@
 
 import bz2
 import codecs
+import errno
 import gzip
 import io
 import lzma
+import os
 import shutil
+import stat
 import sys
 import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -20,6 +23,7 @@ STDIN = Path("-")
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SAMPLE_BYTES = 1 << 22
 _GLANCE_BYTES = 4096
+_SPARE_NAME_CHARS = 50  # The spare name must fit wherever the real one does.
 _BOM = "\ufeff"
 
 
@@ -96,16 +100,25 @@ def read_lines(
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a spare path to write a file or folder at. It becomes `path` only on success."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    spare = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    """Yield a spare path to write a file or folder at. It becomes `path` only on success.
+
+    A file that is replaced keeps its permissions, and a read-only one is refused.
+    """
+    _check_writable(path)
+    real = path.resolve()
+    real.parent.mkdir(parents=True, exist_ok=True)
+    spare = real.with_name(f".{uuid.uuid4().hex[:8]}.{real.name[-_SPARE_NAME_CHARS:]}")
     try:
-        yield spare
-        if spare.is_dir() and path.is_dir():
-            _swap_folders(spare, path)
-        else:
-            spare.replace(path)
+        with _blaming(path, spare):
+            if real.is_file():
+                spare.touch()
+                _copy_permissions(real, spare)  # A private text is never open to others.
+            yield spare
+            if spare.is_dir() and real.is_dir():
+                _swap_folders(spare, real)
+            else:
+                _copy_permissions(real, spare)  # The writer may have made the file anew.
+                spare.replace(real)
     finally:
         if spare.is_dir():
             shutil.rmtree(spare, ignore_errors=True)
@@ -118,16 +131,27 @@ def writing_text(path: Path) -> Iterator[IO[str]]:
     """Stream UTF-8 to a file, whole or not at all, compressing by its suffix. `-` is stdout."""
     if path == STDIN:
         sys.stdout.flush()
-        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
+        with (
+            _blaming("standard output"),
+            open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream,
+        ):
             yield stream
         return
     opener = _OPENERS.get(path.suffix.lower(), open)
     special = path.exists() and not path.is_file()  # A device or pipe must not be replaced.
     with (
+        _blaming(path),
         nullcontext(path) if special else replacing(path) as spare,
         opener(spare, "wt", encoding="utf-8", newline="") as stream,
     ):
         yield stream
+
+
+def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any long work, an `output` that is an input or cannot be written."""
+    refuse_overwriting(output, inputs)
+    if output != STDIN:
+        _check_writable(output)
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
@@ -140,6 +164,35 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
             raise InputError(
                 f"{output}: writing here would overwrite an input; choose another path"
             )
+
+
+def _check_writable(path: Path) -> None:
+    with suppress(FileNotFoundError):  # Any other fault, such as a loop of links, is raised.
+        mode = path.stat().st_mode
+        if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+            return
+        if stat.S_ISREG(mode) and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, "the file is read-only", str(path))
+    folder = next(filter(Path.exists, path.resolve().parents), path)
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(errno.EACCES, "the folder is read-only", str(path))
+
+
+@contextmanager
+def _blaming(name: Path | str, spare: Path | None = None) -> Iterator[None]:
+    """Put `name` in a system error that names no file, as a full disk's does, or only `spare`."""
+    try:
+        yield
+    except OSError as error:
+        hidden = spare and Path(str(error.filename)).is_relative_to(spare)
+        if error.errno and (error.filename is None or hidden):
+            error.filename = str(name)
+        raise
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    with suppress(OSError):  # There may be no old file, or a file system without permissions.
+        shutil.copymode(old, new)
 
 
 def _swap_folders(new: Path, path: Path) -> None:

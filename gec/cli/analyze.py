@@ -11,7 +11,7 @@ from typer import Option
 from gec.cli.evaluate import Beta, Json, Level, Retype, labels_of, print_report, table
 from gec.cli.options import ModelName
 from gec.errors import InputError
-from gec.files import STDIN, refuse_overwriting, writing_text
+from gec.files import STDIN, check_output, writing_text
 from gec.metrics.options import MetricName, Settings
 
 
@@ -56,7 +56,7 @@ def analyze(
     if html:
         if html.is_dir():
             raise InputError(f"{html} is a folder; --html takes a file name")
-        refuse_overwriting(html, [path for path in (gold, nbest, reranked) if path])
+        check_output(html, [path for path in (gold, nbest, reranked) if path])
     blocks = read_gold(gold)
     sources = [block.source for block in blocks]
     listings = read_lists(nbest, sources, n, reranked) if nbest else decode_lists(model, sources, n)

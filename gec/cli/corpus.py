@@ -15,7 +15,7 @@ import typer
 from gec import progress
 from gec.cli.options import Encoding, Jobs, Scheduler, Tokenized
 from gec.errors import InputError
-from gec.files import STDIN, read_lines, refuse_overwriting, writing_text
+from gec.files import STDIN, check_output, read_lines, writing_text
 
 if TYPE_CHECKING:
     from gec.corpora.cleaning import Cleaning
@@ -211,7 +211,7 @@ def _outputs(to: To, output: Path | None, inputs: list[Path]) -> dict[Path, "Wri
         raise InputError("--to text writes two files, so it needs -o; or use --to source or target")
     outputs = {Path(f"{output or STDIN}{suffix}"): writer for suffix, writer in OUTPUTS[to].items()}
     for path in outputs:
-        refuse_overwriting(path, inputs)
+        check_output(path, inputs)
     return outputs
 
 

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -66,14 +66,8 @@ def check_file_name(target: Path, *, together: bool) -> None:
 def writing(target: Path) -> Iterator[IO[bytes]]:
     """Stream bytes to a file or to `-`. A file that is replaced keeps its permissions."""
     try:
-        replaced = target != STDIN and target.is_file()
-        if replaced and not os.access(target, os.W_OK):
-            raise InputError(f"{target}: cannot be written (the file is read-only)")
         stream: Any
         with writing_text(target) as stream:
-            if replaced and hasattr(os, "fchmod"):
-                with suppress(OSError):  # Some file systems have no permissions.
-                    os.fchmod(stream.fileno(), stat.S_IMODE(target.stat().st_mode))
             yield stream.buffer
     except BrokenPipeError:
         raise

@@ -12,7 +12,7 @@ import typer
 from gec import progress
 from gec.cli.options import Encoding, Tokenized
 from gec.errors import InputError
-from gec.files import STDIN, read_lines, refuse_overwriting, writing_text
+from gec.files import STDIN, check_output, read_lines, replacing, writing_text
 
 if TYPE_CHECKING:
     import lm
@@ -213,10 +213,9 @@ def _check_inputs(paths: Iterable[Path | None], output: Path | None = None) -> N
     for path in set(inputs) - {STDIN}:
         path.stat()
     if output:
-        refuse_overwriting(output, inputs)
+        check_output(output, inputs)
         if not _is_arpa(output) and output.exists() and not output.is_file():
             raise InputError(f"{output}: a model must be saved as a regular file")
-        output.parent.mkdir(parents=True, exist_ok=True)
 
 
 def _sentences(path: Path, tokenized: bool, encoding: str | None) -> Iterator[str]:
@@ -252,7 +251,8 @@ def _save(model: "lm.Model", output: Path) -> None:
         with writing_text(output) as stream:
             stream.writelines(model.arpa(progress.report))
     else:
-        model.save(output)
+        with replacing(output) as spare:
+            model.save(spare)
 
 
 def _summary(model: "lm.Model", texts: Sequence[Path]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gec import progress
-from gec.files import STDIN, refuse_overwriting, writing_text
+from gec.files import STDIN, check_output, writing_text
 
 if TYPE_CHECKING:
     from gec.model import Model
@@ -44,7 +44,7 @@ def export(
     from gec.export import ARPA, LEFT_OUT, STANDALONE, TABLE, TUNED, export_moses
     from gec.model import Model, locate
 
-    refuse_overwriting(output, [locate(model)])
+    check_output(output, [locate(model)])
     export_moses(Model.load(model), output)
     progress.clear()
     print(

@@ -14,7 +14,7 @@ from gec import progress
 from gec.cli import corpus as reading
 from gec.cli.options import Encoding, Jobs, ModelName, Scheduler
 from gec.errors import InputError
-from gec.files import STDIN, read_lines, refuse_overwriting, writing_text
+from gec.files import STDIN, check_output, read_lines, writing_text
 
 if TYPE_CHECKING:
     from gec.corpora.reading import Cleaning, Corpus
@@ -78,7 +78,7 @@ def train(
     limits = native_languages, max_tokens, max_distance, max_corrections
     if nbest and any(limit is not None for limit in limits):
         raise InputError("--nbest needs every sentence of the corpus; leave out the filters")
-    refuse_overwriting(output, [locate(model), locate("default"), locate("large")])
+    check_output(output, [locate(model), locate("default"), locate("large")])
     check_replaceable(output)
     groups = group_files(paths, format, encoding)
     if nbest and len(groups) > 1:
@@ -119,7 +119,7 @@ def apply(
 
     if lists == source == STDIN:
         raise InputError("standard input can be read only once")
-    refuse_overwriting(output or STDIN, [lists, source, locate(model)])
+    check_output(output or STDIN, [lists, source, locate(model)])
     sentences = read_lines(source, encoding)
     pairs = read_lists(lists, sentences, lambda line: tuple(line.split()), source, encoding)
     workers = Workers(jobs, scheduler)

@@ -8,6 +8,7 @@ import typer
 
 from gec import progress
 from gec.cli.options import Jobs, Scheduler
+from gec.files import check_output
 
 
 def train(
@@ -31,6 +32,7 @@ def train(
     from gec.training.recipe import read_recipe
 
     settings = read_recipe(recipe, data)
+    check_output(output, [])
     check_replaceable(output)
     whole = output.resolve()
     cache = (cache or whole.with_name(f"{whole.name}.cache")).resolve()

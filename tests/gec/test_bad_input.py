@@ -128,3 +128,27 @@ def test_the_message_names_the_file_and_the_cause(gec, caplog, command, argument
     status, message = gec(f"{command} {arguments}")
     assert (status, caplog.text) == (2, "")
     assert cause in message
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions and links")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "correct essay.txt -o",
+        "corpus convert gold.m2 --to m2 -o",
+        "lm train essay.txt --smoothing witten-bell -o",
+    ],
+)
+def test_every_command_treats_an_existing_output_alike(gec, monkeypatch, command):
+    Path("private").touch(0o600)
+    assert gec(f"{command} private")[0] == gec(f"{command} {'n' * 250}")[0] == 0
+    assert Path("private").stat().st_mode & 0o777 == 0o600
+    Path("loop").symlink_to("loop")
+    Path("kept").write_text("kept")
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)  # Root may write anything.
+    for name, cause in {"loop": "links", "kept": "file is read-only", "new": "read-only"}.items():
+        status, message = gec(f"{command} {name}")
+        assert status == 2
+        assert f"error: {name}: " in message
+        assert cause in message
+    assert Path("kept").read_text() == "kept"

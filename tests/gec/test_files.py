@@ -1,3 +1,4 @@
+import errno
 import gzip
 import os
 
@@ -41,3 +42,9 @@ def test_a_carriage_return_ends_lines_only_where_nothing_else_does(tmp_path):
     assert list(read_lines(path)) == ["one", "two"]
     path.write_bytes(b"one\rtwo\n")
     assert list(read_lines(path)) == ["one\rtwo"]
+
+
+def test_a_full_disk_names_the_output(tmp_path):
+    with pytest.raises(OSError, match="No space") as raised, writing_text(tmp_path / "out"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert raised.value.filename == str(tmp_path / "out")
