@@ -158,12 +158,19 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
     """Raise `InputError` if `output` is one of `inputs`, or a file in one, under any name."""
     if output == STDIN or not output.exists():
         return
-    places = (output, *output.resolve().parents)
-    for path in inputs:
-        if path.exists() and any(map(path.samefile, places)):
-            raise InputError(
-                f"{output}: writing here would overwrite an input; choose another path"
-            )
+    places = set(map(identity, (output, *output.resolve().parents))) - {None}
+    if not places.isdisjoint(map(identity, inputs)):
+        raise InputError(f"{output}: writing here would overwrite an input; choose another path")
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    """What a file or folder has under all its names, `-` included. Devices and pipes have none."""
+    try:
+        found = os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()
+    except (OSError, ValueError):
+        return None
+    stored = stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode)
+    return (found.st_dev, found.st_ino) if stored else None
 
 
 def _check_writable(path: Path) -> None:

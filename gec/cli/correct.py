@@ -82,6 +82,7 @@ def correct(
         (in_place and output is not None, "give --in-place or -o, not both"),
         (in_place and STDIN in paths, "--in-place needs files, not standard input"),
         (in_place and format != Format.TEXT, "--in-place writes corrected copies, no other format"),
+        (words == STDIN and STDIN in paths, "standard input can be read only once"),
         (interactive and STDIN in paths, "--interactive needs files, as it reads your answers"),
         (
             interactive and (explain or format == Format.M2),

@@ -1,8 +1,6 @@
 """Where `gec correct` writes: checked before any work, and written whole or not at all."""
 
 import os
-import stat
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import IO, Any
 from gec.documents.folders import Source
 from gec.documents.opening import READABLE, UNREADABLE
 from gec.errors import InputError
-from gec.files import STDIN, writing_text
+from gec.files import STDIN, identity, writing_text
 from gec.output.formats import SUFFIXES, Format
 
 
@@ -45,9 +43,9 @@ def mirrored(folder: Path, sources: Sequence[Source], format: Format) -> dict[st
 
 def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuse to write over any input, under any name."""
-    read = set(map(_identity, inputs)) - {None}
+    read = set(map(identity, inputs)) - {None}
     for target in targets:
-        if target != STDIN and _identity(target) in read:
+        if target != STDIN and identity(target) in read:
             raise InputError(
                 f"{target}: writing here would overwrite an input; "
                 "choose another path, or use --in-place"
@@ -74,11 +72,3 @@ def writing(target: Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         name = "standard output" if target == STDIN else target
         raise InputError(f"{name}: cannot be written ({error.strerror or error})") from error
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        found = os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()
-    except (OSError, ValueError):
-        return None
-    return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None

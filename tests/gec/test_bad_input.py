@@ -152,3 +152,10 @@ def test_every_command_treats_an_existing_output_alike(gec, monkeypatch, command
         assert f"error: {name}: " in message
         assert cause in message
     assert Path("kept").read_text() == "kept"
+
+
+def test_standard_input_is_not_overwritten_or_read_twice(gec, monkeypatch):
+    with Path("gold.m2").open() as stream:
+        monkeypatch.setattr(sys, "stdin", stream)
+        assert "overwrite an input" in gec("corpus convert - --to source -o gold.m2")[1]
+        assert "only once" in gec("correct --words -")[1]
