@@ -6,6 +6,7 @@ import signal
 import tempfile
 import threading
 import uuid
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -38,6 +39,7 @@ _ONE_THREAD = dict.fromkeys(
 
 _log = logging.getLogger(__name__)
 _thread = threading.local()
+_executors: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,12 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     return iter(lambda: list(islice(remaining, size)), [])
 
 
+def stop_workers() -> None:
+    """End the local workers now. A process that exits would otherwise wait for their tasks."""
+    for executor in list(_executors):
+        executor.shutdown(kill_workers=True)
+
+
 class _Pool(NamedTuple):
     size: int
     submit: Callable[[Any], Any]
@@ -132,18 +140,40 @@ def _local(pickled: bytes, processes: int) -> Iterator[_Pool]:
         initializer=signal.signal,  # Ctrl-C is for the parent to handle.
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
+    _executors.add(executor)
     with tempfile.TemporaryDirectory(prefix="gec-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "function")
         path.write_bytes(pickled)
+
+        def submit(item: Any) -> Any:
+            with _ctrl_c_deferred():
+                return executor.submit(_run, path, item)
+
         try:
-            yield _Pool(processes, partial(executor.submit, _run, path), lambda f: f.result())
-        except KeyboardInterrupt:
-            executor.shutdown(kill_workers=True)
+            yield _Pool(processes, submit, lambda f: f.result())
+        except (KeyboardInterrupt, SystemExit):
+            stop_workers()
             raise
         except BrokenExecutor as error:
             raise InputError(
                 "a worker process died, most likely for lack of memory; try fewer --jobs"
             ) from error
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A worker that starts in this block is deaf to Ctrl-C even before its initializer runs."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # Starting it inside the block would lift the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

@@ -7,8 +7,10 @@ so that `--help` starts fast.
 import gc
 import logging
 import os
+import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 import typer
@@ -45,7 +47,7 @@ def main() -> None:
     logging.getLogger("bs4").setLevel(logging.ERROR)  # It warns of a decoding that we never use.
     named = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
-        with progress.showing():
+        with _ending_cleanly(), progress.showing():
             create_app(named or _COMMANDS)(prog_name="gec")
     except KeyboardInterrupt:
         sys.exit(130)
@@ -57,6 +59,26 @@ def main() -> None:
         _fail(str(error))
     finally:
         gc.freeze()  # Spares the interpreter a last collection on its way out.
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """However a command is cut short, it removes its unfinished files and ends its workers."""
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    endings = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
+    for number in endings:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    except BaseException as error:
+        if not isinstance(error, SystemExit) or error.code:
+            from gec.parallel import stop_workers
+
+            stop_workers()
+        raise
+    finally:
+        for number in endings:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _fail(message: str) -> None:

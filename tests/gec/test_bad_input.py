@@ -92,8 +92,8 @@ def test_an_output_that_cannot_be_written(gec, command):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_ctrl_c_leaves_no_output_and_no_traceback(tmp_path, jobs):
+@pytest.mark.parametrize(("name", "jobs"), [("SIGINT", "1"), ("SIGINT", "2"), ("SIGTERM", "2")])
+def test_an_interruption_leaves_no_output_and_no_traceback(tmp_path, name, jobs):
     source = tmp_path / "long.txt"
     source.write_text((EXAMPLES / "essay.txt").read_text("utf-8") * 3_000, "utf-8")
     command = [sys.executable, "-m", "gec", "correct", source, "-o", tmp_path / "out", "-j", jobs]
@@ -106,9 +106,10 @@ def test_ctrl_c_leaves_no_output_and_no_traceback(tmp_path, jobs):
     ) as process:
         while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*")):
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
-        message = process.communicate()[1]
-    assert process.returncode == 130
+        send = os.killpg if name == "SIGINT" else os.kill  # A terminal signals the workers too.
+        send(process.pid, signal.Signals[name])
+        message = process.communicate(timeout=20)[1]  # This waits for the workers as well.
+    assert process.returncode == 128 + signal.Signals[name]
     assert b"Traceback" not in message
     assert list(tmp_path.iterdir()) == [source]
 

@@ -1,7 +1,9 @@
 import itertools
 import os
+import signal
 import subprocess
 import sys
+import time
 import uuid
 from functools import partial
 
@@ -173,3 +175,18 @@ def test_killing_a_dask_worker_midway_changes_nothing(cluster):
             processes[0].kill()
             processes[0].wait()
     assert results == list(Workers(1).map(function, range(60)))
+
+
+def test_workers_can_be_stopped_in_the_middle_of_their_tasks():
+    results = Workers(2).map(time.sleep, [0, 600, 600])
+    next(results)
+    results.close()
+    parallel.stop_workers()
+    assert list(Workers(2).map(abs, [-1, -2])) == [1, 2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signal masks")
+def test_workers_are_deaf_to_ctrl_c_from_their_start():
+    blocked = partial(signal.pthread_sigmask, signal.SIG_BLOCK)
+    assert all(signal.SIGINT in mask for mask in Workers(2).map(blocked, [(), ()]))
+    assert signal.SIGINT not in blocked(())
