@@ -43,6 +43,9 @@ def create_app(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
 def main() -> None:
     """Run a command. Bad input ends in a one-line message and exit status 2."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # Closed by the caller, or under Windows' pythonw.
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115, PTH123
     logging.basicConfig(format="gec: %(message)s")
     logging.getLogger("bs4").setLevel(logging.ERROR)  # It warns of a decoding that we never use.
     named = [name for name in sys.argv[1:2] if name in _COMMANDS]
@@ -51,8 +54,10 @@ def main() -> None:
             create_app(named or _COMMANDS)(prog_name="gec")
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except SystemExit as exit:
+        if isinstance(exit.__context__, BrokenPipeError):  # Typer's 1 would mean "errors found".
+            sys.exit(141)
+        raise
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except InputError as error:

@@ -160,3 +160,21 @@ def test_standard_input_is_not_overwritten_or_read_twice(gec, monkeypatch):
         monkeypatch.setattr(sys, "stdin", stream)
         assert "overwrite an input" in gec("corpus convert - --to source -o gold.m2")[1]
         assert "only once" in gec("correct --words -")[1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")
+def test_a_closed_pipe_is_not_taken_for_errors_found():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "gec", "corpus", "stats", EXAMPLES / "gold.m2"]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize("stream", ["stdin", "stdout", "stderr"])
+def test_a_closed_standard_stream(gec, monkeypatch, stream):
+    Path("out.txt").touch()
+    monkeypatch.setattr(sys, stream, None)
+    assert gec("correct essay.txt -o out.txt")[0] == gec("correct essay.txt")[0] == 0
+    getattr(sys, stream).close()
