@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ _NATIVE = re.compile(r"l1|(?:native|first)_?language|native")
 _DELIMITERS = ",;\t|"
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _QUOTED = re.compile(r'"(?! )(?:[^"]|"")*+"')
+_OPEN = re.compile(r'"(?! )(?:[^"]|"")*+')
+_MAX_ROW_LINES = 1_000
 NAME_THE_COLUMNS = "name the columns 'source' and 'target'"
 
 
@@ -89,31 +92,59 @@ def _csv_rows(file: CorpusFile) -> Iterator[Row]:
     if header is None:
         raise InputError(f"{file.path}: no header row; {NAME_THE_COLUMNS}")
     delimiter, names, columns = header
-    lines = (line + "\n" for line in file.lines)
-    # Tab-separated files are seldom quoted, and their sentences may well start with a quote.
-    quote = None if delimiter == "\t" else '"'
-    reader = csv.reader(
-        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
-    )
-    while True:
-        number = top + reader.line_num + 1
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            last = top + reader.line_num
-            file.broken(number, f"{error}, reading up to line {last}; check the quotes")
-            continue
-        if not "".join(cells).strip() or [cell.lstrip("\ufeff") for cell in cells] == names:
+    if delimiter == "\t":
+        rows = _tabbed_cells(enumerate(file.lines, top + 1), len(names))
+    else:
+        rows = _delimited_cells(file, delimiter, top)
+    for number, cells in rows:
+        if not "".join(cells).strip() or [cell.lstrip("\ufeff ") for cell in cells] == names:
             continue
         if "".join(cells[len(names) :]).strip() or len(cells) <= columns.targets[0]:
             file.broken(number, f"expected {len(names)} cells, found {len(cells)}")
             continue
         cells += [""] * (len(names) - len(cells))
         if delimiter == "\t":
-            cells = _unquoted(cells)
+            cells = _unquoted([cell.lstrip(" ") for cell in cells])
         yield columns.row(number, [_unguarded(cell) for cell in cells])
+
+
+def _delimited_cells(file: CorpusFile, delimiter: str, top: int) -> Iterator[tuple[int, list[str]]]:
+    lines = (line + "\n" for line in file.lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        number = top + reader.line_num + 1
+        try:
+            yield number, next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            last = top + reader.line_num
+            file.broken(number, f"{error}, reading up to line {last}; check the quotes")
+
+
+def _tabbed_cells(lines: Iterator[tuple[int, str]], width: int) -> Iterator[tuple[int, list[str]]]:
+    """Split rows at tabs. They are seldom quoted, and a sentence may well start with a quote.
+
+    So a quote runs over a line's end only where that makes a row of exactly `width` cells.
+    """
+    ahead: deque[tuple[int, str]] = deque()
+    while numbered := ahead.popleft() if ahead else next(lines, None):
+        number, line = numbered
+        cells = line.split("\t")
+        joined, taken = cells, 0
+        while _OPEN.fullmatch(joined[-1]) and len(joined) <= width and taken < _MAX_ROW_LINES:
+            if taken == len(ahead):
+                if (following := next(lines, None)) is None:
+                    break
+                ahead.append(following)
+            first, *rest = ahead[taken][1].split("\t")
+            joined, taken = [*joined[:-1], f"{joined[-1]}\n{first}", *rest], taken + 1
+        closed = all(_QUOTED.fullmatch(cell) for cell in joined if "\n" in cell)
+        if taken and closed and len(joined) == width:
+            cells = joined
+            for _ in range(taken):
+                ahead.popleft()
+        yield number, cells
 
 
 def _jsonl_rows(file: CorpusFile) -> Iterator[Row]:
@@ -129,8 +160,7 @@ def _jsonl_rows(file: CorpusFile) -> Iterator[Row]:
 
 
 def _tsv_rows(file: CorpusFile) -> Iterator[Row]:
-    for number, line in file.numbered():
-        cells = line.split("\t")
+    for number, cells in _tabbed_cells(file.numbered(), 2):
         if len(cells) < 2 or "".join(cells[2:]).strip():
             remedy = f"; for more, {NAME_THE_COLUMNS} in a header row" if len(cells) > 2 else ""
             file.broken(number, f"expected 2 tab-separated columns, found {len(cells)}{remedy}")
@@ -149,11 +179,11 @@ def _unguarded(cell: str) -> str:
 
 
 def _unquoted(cells: list[str]) -> list[str]:
-    """Undo a spreadsheet's quoting of tab-separated cells: all, or those with commas or quotes."""
+    """Undo a spreadsheet's quoting of tab-separated cells: all, or those that need it."""
     every = all(_QUOTED.fullmatch(cell) for cell in cells if cell)
     return [
         cell[1:-1].replace('""', '"')
-        if _QUOTED.fullmatch(cell) and (every or "," in cell or '""' in cell)
+        if _QUOTED.fullmatch(cell) and (every or "," in cell or '""' in cell or "\n" in cell)
         else cell
         for cell in cells
     ]

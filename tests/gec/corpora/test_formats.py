@@ -216,6 +216,20 @@ def test_tab_separated_cells_lose_only_a_spreadsheets_quotes(read):
     assert targets == ["Yes , he runs", "I am", 'Say " b "', '" Hi " I said']
 
 
+def test_a_tab_separated_cell_may_have_line_breaks_but_a_lone_quote_joins_no_rows(read):
+    lines = [
+        "source\ttarget",
+        '"He run.\n\nI is."\t"He runs.\n\nI am."',
+        'Go he say.\t"Go, he says.',
+        'Now!"\tNow."',
+        'It rain.\t"It rains.',
+    ]
+    pairs, report = read("\n".join(lines), cleaning=EXPERT)
+    assert pairs[:2] == [("He run .", "He runs ."), ("I is .", "I am .")]
+    assert [source for source, _ in pairs[2:]] == ["Go he say .", 'Now ! "', "It rain ."]
+    assert not report.broken
+
+
 def test_json_lines_with_several_or_no_corrections(read):
     rows = [
         {"text": "He run.", "corrections": ["He runs.", "He ran."]},
