@@ -16,6 +16,7 @@ from gec.metrics.maxmatch import Matcher
 
 MAX_TOKENS = 2_000
 _SUSPICIOUS_SHARE = 0.2
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 Tokens = tuple[str, ...]
 
@@ -175,7 +176,7 @@ def _fit(sentences: list[Tokens], count: int, path: Path, other: str) -> list[To
 
 def warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path: Path) -> None:
     """Warn of the slips that spoil a score unnoticed."""
-    glued, unrelated, recomposed = [], [], []
+    glued, unrelated, recomposed, requoted = [], [], [], []
     for number, (tokens, source) in enumerate(zip(sentences, sources, strict=True), 1):
         if not tokens or not source or tokens == source:
             continue
@@ -185,11 +186,15 @@ def warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path:
             unrelated.append(number)
         if not "".join(tokens).isascii() and _is_recomposed(tokens, source):
             recomposed.append(number)
+        if not "".join((*tokens, *source)).isascii() and _is_requoted(tokens, source):
+            requoted.append(number)
+    quoted = sum(map(_has_quotes, sources)) if requoted else 0
     many = _SUSPICIOUS_SHARE * len(sources)
     for numbers, allowed, cause in (
         (glued, many, "are not tokenised like the source: only one splits off punctuation"),
         (unrelated, many, "share few words with the source: the lines may be out of order"),
         (recomposed, 0, "encode accents unlike the source: save both files in Unicode NFC"),
+        (requoted, quoted / 2, "have curly quotes for the source's straight ones, or the reverse"),
     ):
         if len(numbers) > allowed:
             message = "%s: %d of %d sentences %s (see sentence %d)"
@@ -199,6 +204,15 @@ def warn_if_unlike(sentences: Sequence[Tokens], sources: Sequence[Tokens], path:
 def _is_recomposed(tokens: Tokens, source: Tokens) -> bool:
     forms = {normalize("NFC", token) for token in source}
     return any(normalize("NFC", token) in forms for token in set(tokens).difference(source))
+
+
+def _is_requoted(tokens: Tokens, source: Tokens) -> bool:
+    gone = {token.translate(_STRAIGHT) for token in set(source).difference(tokens)}
+    return any(token.translate(_STRAIGHT) in gone for token in set(tokens).difference(source))
+
+
+def _has_quotes(tokens: Tokens) -> bool:
+    return not {"'", '"'}.isdisjoint("".join(tokens).translate(_STRAIGHT))
 
 
 def _is_unrelated(tokens: Tokens, words: set[str]) -> bool:

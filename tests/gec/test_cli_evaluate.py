@@ -124,6 +124,15 @@ def test_warnings(evaluate, output, cause):
     assert cause in result.stderr
 
 
+@pytest.mark.parametrize(("curled", "warned"), [(1, False), (3, True)])
+def test_a_word_processors_quotes_get_a_warning(evaluate, tmp_path, curled, warned):
+    straight = "I do n't know .\n" * 3
+    (tmp_path / "straight").write_text(straight, encoding="utf-8")
+    (tmp_path / "curly").write_text(straight.replace("'", "’", curled), encoding="utf-8")
+    result = evaluate("curly --source straight --ref straight")
+    assert ("curly quotes" in result.stderr) == warned
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
