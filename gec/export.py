@@ -8,9 +8,9 @@ from decoder.phrase_table import PhraseTable
 from decoder.strings import unpack_weights
 from gec import progress
 from gec.errors import InputError
-from gec.files import replacing, writing_text
 from gec.model import Model
 from gec.pipeline import Pipeline
+from gec.saving import replacing, writing_text
 from lm.arpa_writer import arpa_text
 
 TABLE, ARPA, TUNED, STANDALONE = "phrase-table", "lm.arpa", "moses.ini", "standalone.ini"

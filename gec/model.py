@@ -9,7 +9,7 @@ from typing import Any
 import lm
 from gec.arrays import Arrays, checksum, load_array, load_arrays, save_arrays
 from gec.errors import InputError
-from gec.files import replacing
+from gec.saving import replacing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

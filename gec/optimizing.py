@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from gec import progress
-from gec.files import replacing
+from gec.saving import replacing
 
 T = TypeVar("T")
 

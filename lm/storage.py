@@ -24,7 +24,7 @@ _ALIGNMENT = 64
 def writing(path: Path) -> Iterator[BinaryIO]:
     """Yield a stream to a spare file, which replaces `path` only on success."""
     path = path.resolve()
-    spare = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    spare = path.with_name(f".lm-{uuid.uuid4().hex[:8]}")
     try:
         with spare.open("wb") as stream:
             yield stream

@@ -23,8 +23,9 @@ from gec.corpora.reading import read_pairs
 from gec.corpora.record import CorpusFile, Record
 from gec.corpora.report import Report
 from gec.errors import InputError
-from gec.files import read_lines, refuse_overwriting, writing_text
+from gec.files import read_lines
 from gec.parallel import batched
+from gec.saving import refuse_overwriting, writing_text
 
 SENTENCES_PER_ENTRY = 10
 NATIVE_LANGUAGES = ["Japanese"] * 6 + ["Korean", "Traditional Chinese", "Portuguese(Brazil)"]

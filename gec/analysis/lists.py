@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gec import progress
 from gec.errors import InputError
 from gec.files import read_lines
 from gec.metrics.inputs import Tokens, check_length, read_output, warn_if_unlike
 from rerank.moses import FormatError, parse_lists
+
+if TYPE_CHECKING:
+    from gec.corrector import Corrector
 
 
 class Listing(NamedTuple):
@@ -18,11 +21,9 @@ class Listing(NamedTuple):
     choice: Tokens | None = None
 
 
-def decode_lists(model: str, sources: Sequence[Tokens], n: int) -> list[Listing]:
+def decode_lists(corrector: "Corrector", sources: Sequence[Tokens], n: int) -> list[Listing]:
     """Run one of our models."""
-    from gec import Corrector
-
-    lists = progress.track(Corrector.load(model).nbest(sources, n=n), "Decoding", len(sources))
+    lists = progress.track(corrector.nbest(sources, n=n), "Decoding", len(sources))
     return [
         Listing([tuple(h.tokens) for h in nbest.hypotheses], tuple(nbest.choice.tokens))
         for nbest in lists

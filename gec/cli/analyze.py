@@ -8,11 +8,14 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from gec.cli.evaluate import Beta, Json, Level, Retype, labels_of, print_report, table
+from gec.cli.evaluate import Beta, Json, Level, Retype, labels_of
+from gec.cli.loading import load_corrector
 from gec.cli.options import ModelName
+from gec.cli.printing import print_report, table
 from gec.errors import InputError
-from gec.files import STDIN, check_output, writing_text
+from gec.files import STDIN
 from gec.metrics.options import MetricName, Settings
+from gec.saving import check_output, writing_text
 
 
 class Counting(StrEnum):
@@ -59,7 +62,10 @@ def analyze(
         check_output(html, [path for path in (gold, nbest, reranked) if path])
     blocks = read_gold(gold)
     sources = [block.source for block in blocks]
-    listings = read_lists(nbest, sources, n, reranked) if nbest else decode_lists(model, sources, n)
+    if nbest:
+        listings = read_lists(nbest, sources, n, reranked)
+    else:
+        listings = decode_lists(load_corrector(model), sources, n)
     report = study(listings, blocks, settings)
     if html:
         from gec.analysis.page import render_page

@@ -14,8 +14,10 @@ import typer
 
 from gec import progress
 from gec.cli.options import Encoding, Jobs, Scheduler, Tokenized
+from gec.cli.printing import print_lines
 from gec.errors import InputError
-from gec.files import STDIN, check_output, read_lines, writing_text
+from gec.files import STDIN, read_lines
+from gec.saving import check_output, writing_text
 
 if TYPE_CHECKING:
     from gec.corpora.cleaning import Cleaning
@@ -91,7 +93,7 @@ def stats(
     top = [(*edit, count) for edit, count in found.edits.most_common(_TOP)]
     if as_json:
         counts = {"format": corpus.format, "read": report.read, **vars(report), **vars(found)}
-        _print(json.dumps({**counts, "edits": edits, "top_edits": top}))
+        print_lines([json.dumps({**counts, "edits": edits, "top_edits": top})])
         return
     lines = [f"{corpus.path} ({corpus.format}): {report.summary()}"]
     if found.pairs:
@@ -111,7 +113,7 @@ def stats(
     if found.native_languages:
         lines.append("Native languages")
         lines += [f"  {n:>9,}  {name}" for name, n in found.native_languages.most_common(_TOP)]
-    _print("\n".join(lines))
+    print_lines(["\n".join(lines)])
 
 
 @app.command()
@@ -209,6 +211,8 @@ def _outputs(to: To, output: Path | None, inputs: list[Path]) -> dict[Path, "Wri
 
     if output in (None, STDIN) and len(OUTPUTS[to]) > 1:
         raise InputError("--to text writes two files, so it needs -o; or use --to source or target")
+    if output and output.is_dir():
+        raise InputError(f"{output}: is a folder; name a file")
     outputs = {Path(f"{output or STDIN}{suffix}"): writer for suffix, writer in OUTPUTS[to].items()}
     for path in outputs:
         check_output(path, inputs)
@@ -259,8 +263,3 @@ def _write(
         _log.warning(
             "wrote each sentence's first correction, not %d others; see --annotator", left_out
         )
-
-
-def _print(text: str) -> None:
-    with writing_text(STDIN) as stream:
-        stream.write(text + "\n")

@@ -9,8 +9,9 @@ from typing import IO, Any
 from gec.documents.folders import Source
 from gec.documents.opening import READABLE, UNREADABLE
 from gec.errors import InputError
-from gec.files import STDIN, identity, writing_text
+from gec.files import STDIN
 from gec.output.formats import SUFFIXES, Format
+from gec.saving import identity, writing_text
 
 
 def is_folder(output: str, format: Format, several: bool) -> bool:

@@ -1,15 +1,14 @@
 """`gec evaluate`: score a system's output."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Option
 
+from gec.cli.printing import print_report, table
 from gec.errors import InputError
-from gec.files import STDIN, writing_text
 from gec.metrics.options import MetricName, Mode, Settings, TypeLevel
 
 Beta = Annotated[
@@ -93,20 +92,6 @@ def evaluate(
         per_sentence=per_sentence,
     )
     print_report(report, as_json, _sections(report, paths))
-
-
-def print_report(report: dict[str, Any], as_json: bool, sections: Iterable[str]) -> None:
-    """Print a report as JSON, or its sections as text. Both are UTF-8 on every platform."""
-    with writing_text(STDIN) as stream:
-        print(json.dumps(report) if as_json else "\n\n".join(sections), file=stream)
-
-
-def table(rows: Sequence[Sequence[object]]) -> str:
-    """Lay rows out in columns: names on the left, numbers on the right."""
-    cells = [[f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in r] for r in rows]
-    first, *widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ("  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells)
-    return "\n".join(line.rstrip() for line in lines)
 
 
 def labels_of(report: dict[str, Any]) -> dict[str, str]:

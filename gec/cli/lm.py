@@ -11,8 +11,10 @@ import typer
 
 from gec import progress
 from gec.cli.options import Encoding, Tokenized
+from gec.cli.printing import print_lines, table
 from gec.errors import InputError
-from gec.files import STDIN, check_output, read_lines, replacing, writing_text
+from gec.files import COMPRESSED, STDIN, read_lines
+from gec.saving import check_output, replacing, writing_text
 
 if TYPE_CHECKING:
     import lm
@@ -98,7 +100,7 @@ def train(
         )
         _save(model, output)
     if output != STDIN:
-        _print(_summary(model, texts))
+        print_lines(_summary(model, texts))
 
 
 @app.command()
@@ -175,7 +177,7 @@ def score(
 
     _check_inputs([file, text])
     with _reported():
-        _print(_score_lines(open_scorer(file), _sentences(text, tokenized, encoding), as_json))
+        print_lines(_score_lines(open_scorer(file), _sentences(text, tokenized, encoding), as_json))
 
 
 @app.command()
@@ -216,6 +218,8 @@ def _check_inputs(paths: Iterable[Path | None], output: Path | None = None) -> N
         check_output(output, inputs)
         if not _is_arpa(output) and output.exists() and not output.is_file():
             raise InputError(f"{output}: a model must be saved as a regular file")
+        if not _is_arpa(output) and output.suffix.lower() in COMPRESSED:
+            raise InputError(f"{output}: only ARPA files are compressed; end the name in .lm")
 
 
 def _sentences(path: Path, tokenized: bool, encoding: str | None) -> Iterator[str]:
@@ -275,16 +279,14 @@ def _score_lines(model: "lm.Scorer", lines: Iterable[str], as_json: bool) -> Ite
 
 
 def _print_perplexities(results: dict[str, "lm.Perplexity"], key: str, as_json: bool) -> None:
-    from gec.cli.evaluate import table
-
     if as_json:
-        _print(_json({key: name, **result._asdict()}) for name, result in results.items())
+        print_lines(_json({key: name, **result._asdict()}) for name, result in results.items())
         return
     rows = [
         (name, f"{r.perplexity:.2f}", f"{r.perplexity_without_oov:.2f}", r.tokens, r.oov)
         for name, r in results.items()
     ]
-    _print([table([(key, "perplexity", "without unknown", "tokens", "unknown"), *rows])])
+    print_lines([table([(key, "perplexity", "without unknown", "tokens", "unknown"), *rows])])
 
 
 def _json(value: Any) -> str:
@@ -293,10 +295,3 @@ def _json(value: Any) -> str:
         return "{" + ", ".join(f'"{key}": {_json(item)}' for key, item in value.items()) + "}"
     text = json.dumps(value, ensure_ascii=False)
     return text if isinstance(value, str) else text.replace("Infinity", "1e999")
-
-
-def _print(lines: Iterable[str]) -> None:
-    with writing_text(STDIN) as stream:
-        for line in lines:
-            progress.clear()
-            stream.write(line + "\n")

@@ -33,6 +33,7 @@ class Run:
     def __init__(self, review: Review | None) -> None:
         self.edits = self.failures = 0
         self._review = review
+        self._versions: dict[str, object] = {}
 
     def fail(self, error: InputError) -> None:
         """Report a file that could not be done."""
@@ -45,6 +46,7 @@ class Run:
     ) -> Iterator[Document]:
         """Open each source when it is needed."""
         for source in sources:
+            self._versions[str(source.path)] = _version(source.path)
             try:
                 document = opener.read(source.path)
                 _check_fits(document, writer, targets.get(document.name, STDIN))
@@ -73,7 +75,7 @@ class Run:
             else:
                 pieces = writer.write([(document, sections)], to_file=target != STDIN)
             if target != STDIN and target == Path(document.name):
-                pieces = self._if_edited(pieces)
+                pieces = self._in_place(pieces, target)
             try:
                 with suppress(_Unchanged):
                     _write(pieces, target)
@@ -92,11 +94,13 @@ class Run:
             self.edits += len(section.correction.edits)
             yield section
 
-    def _if_edited(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+    def _in_place(self, pieces: Iterable[bytes], path: Path) -> Iterator[bytes]:
         before = self.edits
         yield from pieces
         if self.edits == before:
             raise _Unchanged
+        if _version(path) != self._versions[str(path)]:
+            raise InputError(f"{path}: it changed while it was being corrected; try again")
 
 
 def mention_passed_over(files: Sequence[Path]) -> None:
@@ -107,6 +111,14 @@ def mention_passed_over(files: Sequence[Path]) -> None:
         logging.warning("not .txt, .md or .docx, so left out: %s", printable(names))
 
 
+def _version(path: Path) -> tuple[int, int] | None:
+    """What changes when a file is saved."""
+    with suppress(OSError, ValueError):
+        found = path.stat()
+        return found.st_mtime_ns, found.st_size
+    return None
+
+
 def _is_word(document: Document, target: Path) -> bool:
     """Whether `target` is to be a Word file: by its name, or by keeping a Word file's name."""
     same_name = target != STDIN and target.name == Path(document.name).name
@@ -115,11 +127,11 @@ def _is_word(document: Document, target: Path) -> bool:
 
 def _check_fits(document: Document, writer: Writer, target: Path) -> None:
     name = document.name
+    if _is_word(document, target) and not (document.is_word and writer.format == Format.TEXT):
+        raise InputError(f"{target}: only the marked copy of a Word file can be saved as .docx")
     if writer.format == Format.HTML:
         if document.length > MAX_ESSAY_CHARS:
             raise InputError(f"{name}: over a report's limit of {MAX_ESSAY_CHARS:,} characters")
-    elif _is_word(document, target) and not (document.is_word and writer.format == Format.TEXT):
-        raise InputError(f"{target}: only the marked copy of a Word file can be saved as .docx")
     elif writer.hints and not _is_word(document, target):
         raise InputError(f"{name}: --hints needs a Word file and -o FILE.docx, or --format html")
 

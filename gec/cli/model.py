@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gec import progress
-from gec.files import STDIN, check_output, writing_text
+from gec.cli.printing import table
+from gec.files import STDIN
+from gec.saving import check_output, writing_text
 
 if TYPE_CHECKING:
     from gec.model import Model
@@ -77,8 +79,6 @@ def _facts(model: "Model", top: int) -> dict[str, Any]:
 
 
 def _sections(facts: dict[str, Any]) -> Iterator[str]:
-    from gec.cli.evaluate import table
-
     yield f"Model: {facts['name']}\nTerms: {facts['terms'] or 'none stated'}"
     origin, title = facts, "Data"
     while origin:

@@ -10,7 +10,8 @@ import typer
 from gec import progress
 from gec.cli.loading import load_corrector
 from gec.cli.options import Encoding, Jobs, ModelName, Scheduler, Tokenized
-from gec.files import STDIN, read_document, writing_text
+from gec.files import STDIN, read_document
+from gec.saving import writing_text
 
 
 class Format(StrEnum):
@@ -29,7 +30,7 @@ def nbest(
     scheduler: Scheduler = None,
 ) -> None:
     """List the decoder's best distinct corrections of each sentence, as tokens."""
-    text = read_document(path, encoding).text
+    text = read_document(path, encoding)
     corrector = load_corrector(model, jobs=jobs, scheduler=scheduler)
     from gec.text.passages import passages
     from rerank.moses import format_entry

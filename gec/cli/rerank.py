@@ -13,8 +13,10 @@ import typer
 from gec import progress
 from gec.cli import corpus as reading
 from gec.cli.options import Encoding, Jobs, ModelName, Scheduler
+from gec.cli.printing import say, table
 from gec.errors import InputError
-from gec.files import STDIN, check_output, read_lines, writing_text
+from gec.files import STDIN, read_lines
+from gec.saving import check_output, writing_text
 
 if TYPE_CHECKING:
     from gec.corpora.reading import Cleaning, Corpus
@@ -99,7 +101,7 @@ def train(
         trained = adapt_model(base, examples, settings, workers)
     trained.model.save(output)
     _report(trained, beta)
-    _say(f"Wrote {output}.")
+    say(f"Wrote {output}.")
 
 
 @app.command()
@@ -136,7 +138,7 @@ def _examples(corpora: Sequence["Corpus"], cleaning: "Cleaning") -> Iterator["Ex
     for corpus in corpora:
         pairs = progress.track(corpus.pairs(cleaning), f"Reading {corpus.path.name}")
         yield from examples_of(pairs)
-        _say(f"{corpus.path}: {corpus.report.summary()}")
+        say(f"{corpus.path}: {corpus.report.summary()}")
 
 
 def _warn_if_seen(base: "Model", paths: Sequence[Path]) -> None:
@@ -151,8 +153,6 @@ def _warn_if_seen(base: "Model", paths: Sequence[Path]) -> None:
 
 
 def _report(trained: "Trained", beta: float) -> None:
-    from gec.cli.evaluate import table
-
     scores = trained.scores
     rows = [(name, c.precision, c.recall, c.f(beta), c.tnr) for name, c in scores.items()]
     with writing_text(STDIN) as stream:
@@ -160,8 +160,3 @@ def _report(trained: "Trained", beta: float) -> None:
             f"Trained on {trained.trained_on:,} sentences; {trained.held_out:,} held out\n"
         )
         stream.write(table([("", "Precision", "Recall", f"F{beta:g}", "TNR"), *rows]) + "\n")
-
-
-def _say(text: str) -> None:
-    progress.clear()
-    print(text, file=sys.stderr)

@@ -36,7 +36,7 @@ Rerank = Annotated[
 
 def selection(words: Path | None, only: list[str] | None, skip: list[str] | None) -> dict[str, Any]:
     """The same options as `Corrector.load` takes them."""
-    text = read_document(words, max_bytes=_MAX_WORDS_BYTES).text if words else ""
+    text = read_document(words, max_bytes=_MAX_WORDS_BYTES) if words else ""
     lines = [line for line in text.splitlines() if not line.startswith("#")]
     return {"words": _items(lines), "only": _items(only), "skip": _items(skip)}
 

@@ -1,14 +1,13 @@
 """`gec train`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gec import progress
 from gec.cli.options import Jobs, Scheduler
-from gec.files import check_output
+from gec.cli.printing import say
+from gec.saving import check_output
 
 
 def train(
@@ -36,10 +35,5 @@ def train(
     check_replaceable(output)
     whole = output.resolve()
     cache = (cache or whole.with_name(f"{whole.name}.cache")).resolve()
-    run.train(Job(settings, data, Cache(cache), Workers(jobs, scheduler), _say)).save(output)
-    _say(f"Wrote {output}. Delete {cache} once you no longer need to retrain.")
-
-
-def _say(text: str) -> None:
-    progress.clear()
-    print(text, file=sys.stderr)
+    run.train(Job(settings, data, Cache(cache), Workers(jobs, scheduler), say)).save(output)
+    say(f"Wrote {output}. Delete {cache} once you no longer need to retrain.")

@@ -91,15 +91,7 @@ def read_blocks(path: Path) -> list[Block]:
     return blocks
 
 
-def format_block(
-    source: Sequence[str], edits: Sequence[Edit], types: Sequence[str], annotator: int = 0
-) -> str:
-    """Return one annotator's block, with the blank line that ends it."""
-    annotations = [Annotation(edit, name) for edit, name in zip(edits, types, strict=True)]
-    return format_annotators(Block(tuple(source), {annotator: annotations}))
-
-
-def format_annotators(block: Block) -> str:
+def format_block(block: Block) -> str:
     """Return a block with all its annotators. One without annotations gets a `noop` line."""
     lines = ["S " + _joined(block.source)]
     for annotator, annotations in block.annotations.items():

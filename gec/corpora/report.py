@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 BROKEN = "broken line"
 MAX_LOCATED = 100
+_SHOWN = 5
 
 
 @dataclass
@@ -30,12 +31,12 @@ class Report:
         if len(self.broken) < MAX_LOCATED:
             self.broken.append(message)
 
-    def summary(self, max_located: int = 5) -> str:
+    def summary(self) -> str:
         """The report as lines of text."""
         lines = [f"{self.read:,} pairs read, {self.kept:,} kept"]
         lines += [f"  {count:>9,}  dropped: {why}" for why, count in self.dropped.most_common()]
         lines += [f"  {count:>9,}  {what}" for what, count in self.mended.most_common()]
-        shown = self.broken[:max_located]
+        shown = self.broken[:_SHOWN]
         lines += [f"  {message}" for message in shown]
         if self.dropped[BROKEN] > len(shown):
             lines.append(f"  and {self.dropped[BROKEN] - len(shown):,} more broken lines")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from gec.corpora.record import CorpusFile, Record
 from gec.corpora.rows import Row, to_records
 from gec.errors import InputError
+from gec.spreadsheets import unguarded
 
 _NOUN = r"(?:_?(?:text|sentence|essay|version)s?)?"
 _SOURCE = re.compile(rf"(?:source|src|original|orig|input|incorrect|before){_NOUN}")
@@ -19,7 +20,6 @@ _TARGET = re.compile(
 _DOCUMENT = re.compile(r"(?:document|doc)(?:_?id)?|essay_?id")
 _NATIVE = re.compile(r"l1|(?:native|first)_?language|native")
 _DELIMITERS = ",;\t|"
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
 _QUOTED = re.compile(r'"(?! )(?:[^"]|"")*+"')
 _OPEN = re.compile(r'"(?! )(?:[^"]|"")*+')
 _MAX_ROW_LINES = 1_000
@@ -105,7 +105,7 @@ def _csv_rows(file: CorpusFile) -> Iterator[Row]:
         cells += [""] * (len(names) - len(cells))
         if delimiter == "\t":
             cells = _unquoted([cell.lstrip(" ") for cell in cells])
-        yield columns.row(number, [_unguarded(cell) for cell in cells])
+        yield columns.row(number, [unguarded(cell) for cell in cells])
 
 
 def _delimited_cells(file: CorpusFile, delimiter: str, top: int) -> Iterator[tuple[int, list[str]]]:
@@ -167,15 +167,6 @@ def _tsv_rows(file: CorpusFile) -> Iterator[Row]:
         else:
             source, target = _unquoted(cells[:2])
             yield Row(number, source, [target])
-
-
-def guarded(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run. Reading takes it off again."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
-def _unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def _unquoted(cells: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gec.corpora import m2
 from gec.corpora.record import Correction, Record, Tokens
-from gec.corpora.tables import guarded
+from gec.spreadsheets import guarded
 
 
 class Writer(NamedTuple):
@@ -37,7 +37,7 @@ def annotations(source: Tokens, correction: Correction) -> list[m2.Annotation]:
 
 def _m2(record: Record) -> str:
     marked = {n: annotations(record.source, found) for n, found in record.corrections.items()}
-    return m2.format_annotators(m2.Block(record.source, marked))
+    return m2.format_block(m2.Block(record.source, marked))
 
 
 def _source(record: Record) -> str:

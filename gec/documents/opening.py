@@ -8,11 +8,10 @@ from pathlib import Path
 from gec.documents.document import Document
 from gec.documents.text import TextDocument
 from gec.errors import InputError
-from gec.files import STDIN, open_bytes
+from gec.files import COMPRESSED, STDIN, open_bytes
 
 MAX_FILE_MB = 250
 MAX_MARKDOWN_MB = 5
-COMPRESSED = (".gz", ".bz2", ".xz")
 MARKDOWN = (".md", ".markdown")
 READABLE = (".txt", ".text", ".docx", *MARKDOWN)
 UNREADABLE = {

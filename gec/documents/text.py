@@ -40,7 +40,7 @@ class TextDocument:
         self._tokenized = tokenized
         # Codecs that handle the byte order mark themselves would not put back the same one.
         named = None if data.startswith(_MARKS) else encoding
-        self._encoding = encoding_of(data, Path(name), named).removesuffix("-sig")
+        self._encoding = encoding_of(data, named).removesuffix("-sig")
         try:
             refuse_binary(data, self._encoding, Path(name))
             self._bom = _BOM * (self._open().read(1) == _BOM)

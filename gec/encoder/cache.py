@@ -17,7 +17,7 @@ from gec.encoder.pieces import Splitter
 from gec.encoder.pretrained import TOKENIZER, Pretrained
 from gec.encoder.tags import SITES
 from gec.errors import InputError
-from gec.files import replacing
+from gec.saving import replacing
 
 GRAPH, PROBE = "graph.onnx", "probe.onnx"
 _FORMAT = 1

@@ -6,13 +6,16 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from functools import partial
+from itertools import pairwise
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
-from gec.corpora.m2 import format_block
+from decoder.edits import Edit
+from gec.corpora.m2 import Annotation, Block, format_block
 from gec.correction import Correction, Suggestion
 from gec.documents.document import Section
 from gec.output.wording import context
+from gec.spreadsheets import guarded
 from gec.type_names import type_name
 
 if TYPE_CHECKING:
@@ -25,7 +28,6 @@ CSV_HEADER = (
     "alternatives,context\r\n"
 )
 _EDIT_KEYS = [field.name for field in fields(Suggestion)]
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _SPOOL_CHARS = 1 << 24
 _HUNK_CONTEXT = 1
 
@@ -57,10 +59,19 @@ def as_json(
 
 
 def as_m2(path: str, sections: Iterable[Section]) -> Iterator[str]:
-    """One block for each sentence."""
+    """One block for each sentence, also if it was corrected in parts."""
     for section in sections:
-        for passage, choices in section.correction.sentences:
-            yield format_block(passage.tokens, [c.edit for c in choices], [c.type for c in choices])
+        parts = section.correction.sentences
+        firsts = [number for number, part in enumerate(parts) if part.passage.opens]
+        for first, last in pairwise([*firsts, len(parts)]):
+            tokens: list[str] = []
+            annotations = []
+            for passage, choices in parts[first:last]:
+                for (start, end, new), *_, kind in choices:
+                    edit = Edit(start + len(tokens), end + len(tokens), new)
+                    annotations.append(Annotation(edit, kind))
+                tokens += passage.tokens
+            yield format_block(Block(tuple(tokens), {0: annotations}))
 
 
 def as_csv(path: str, sections: Iterable[Section]) -> Iterator[str]:
@@ -77,7 +88,7 @@ def as_csv(path: str, sections: Iterable[Section]) -> Iterator[str]:
                 " | ".join(other.strip() or "(nothing)" for other in edit.alternatives),
                 f"{before}[{edit.original}]{after}",
             )
-            writer.writerow(map(_inert, row))
+            writer.writerow(guarded(cell) if isinstance(cell, str) else cell for cell in row)
         yield rows.getvalue()
 
 
@@ -90,13 +101,6 @@ def as_diff(path: str, sections: Iterable[Section]) -> Iterator[str]:
         for old, new in pairs:
             for line in [f" {old}"] if old == new else [f"-{old}", f"+{new}"]:
                 yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet takes a cell that starts with an apostrophe for text, never for a formula."""
-    return (
-        f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
-    )
 
 
 def _explanation_record(found: "Explanation") -> dict[str, Any]:

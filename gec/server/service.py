@@ -17,7 +17,7 @@ MAX_CONNECTIONS = 200
 
 
 class Service:
-    """Runs one correction at a time on one thread, so memory does not grow with the clients."""
+    """Runs one correction at a time on one thread, so only waiting requests add to its memory."""
 
     def __init__(self, corrector: Corrector) -> None:
         self._corrector = corrector

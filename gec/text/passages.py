@@ -57,12 +57,21 @@ class Passage(NamedTuple):
 
 
 def passages(text: str, *, tokenized: bool) -> Iterator[Passage]:
-    """Every passage of `text` in order. Tokenised text gives one for each line, even a blank."""
-    if tokenized:
-        for line in _LINE.finditer(text):
-            if line[0]:
-                yield Passage(*line.span(1), line[1].split(), is_english(line[1]))
-        return
+    """Every passage of `text` in order. Each line of tokenised text is a sentence, even a blank."""
+    for whole in _lines(text) if tokenized else _sentences(text):
+        if len(whole.tokens) > MAX_TOKENS:
+            yield from _parts(whole, whole.spans(text, tokenized=tokenized))
+        else:
+            yield whole
+
+
+def _lines(text: str) -> Iterator[Passage]:
+    for line in _LINE.finditer(text):
+        if line[0]:
+            yield Passage(*line.span(1), line[1].split(), is_english(line[1]))
+
+
+def _sentences(text: str) -> Iterator[Passage]:
     lines = _LINE.finditer(text)
     line_end, english_line = -1, True
     for start, end, tokens in split_sentences(text):
@@ -73,11 +82,7 @@ def passages(text: str, *, tokenized: bool) -> Iterator[Passage]:
             english_line = start > line_end or is_english(line[1])
         english = english_line and is_english(text[start:end])
         runs_on = not starts_line and len(tokens) >= _MIN_SENTENCE and tokens[-1].isalnum()
-        whole = Passage(start, end, tokens, english, closes=runs_on or _has_stop(tokens))
-        if len(tokens) > MAX_TOKENS:
-            yield from _parts(whole, whole.spans(text, tokenized=False))
-        else:
-            yield whole
+        yield Passage(start, end, tokens, english, closes=runs_on or _has_stop(tokens))
 
 
 def _has_stop(tokens: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gec.arrays import checksum
-from gec.files import replacing
+from gec.saving import replacing
 
 
 class Cache:

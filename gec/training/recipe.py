@@ -160,8 +160,8 @@ class Recipe(Section):
 def read_recipe(path: Path, data: Path) -> Recipe:
     """Read a recipe, and check it and the presence of its files before any work starts."""
     try:
-        recipe = Recipe.model_validate(tomllib.loads(read_document(path).text))
-    except tomllib.TOMLDecodeError as error:
+        recipe = Recipe.model_validate(tomllib.loads(read_document(path)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
     except ValidationError as error:
         faults = [

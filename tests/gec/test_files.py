@@ -5,7 +5,8 @@ import os
 import pytest
 
 from gec.errors import InputError
-from gec.files import read_lines, refuse_overwriting, writing_text
+from gec.files import read_lines
+from gec.saving import refuse_overwriting, writing_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "euc-jp"])
@@ -13,6 +14,21 @@ def test_a_legacy_encoding_applies_only_to_a_file_that_is_not_unicode(tmp_path, 
     path = tmp_path / "essay"
     path.write_bytes("「tea」\n".encode(encoding))
     assert list(read_lines(path, legacy="euc-jp")) == ["「tea」"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "It doesn’t matter.".encode("gbk"),
+        "It doesn’t matter.".encode("shift-jis"),
+        "It doesn’t matter.".encode() + " Café.".encode("cp1252"),
+        "It doesn’t".encode()[:-2],
+    ],
+)
+def test_text_that_windows_1252_would_garble_is_refused(tmp_path, data):
+    (tmp_path / "essay").write_bytes(data)
+    with pytest.raises(InputError, match="name its encoding"):
+        list(read_lines(tmp_path / "essay"))
 
 
 def test_written_text_is_compressed_by_suffix_and_whole_or_absent(tmp_path):
@@ -24,6 +40,7 @@ def test_written_text_is_compressed_by_suffix_and_whole_or_absent(tmp_path):
         raise OSError("full")
     assert list(tmp_path.iterdir()) == [path]
     assert gzip.decompress(path.read_bytes()) == "café\n".encode()
+    assert path.read_bytes()[10:14] == b"out\0"  # The name that an unpacker gives it.
 
 
 def test_an_input_is_recognised_under_another_name_and_inside_a_folder(tmp_path):

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from decoder.edits import Edit
-from gec.corpora.m2 import format_annotators, format_block, parse_blocks, read_blocks
+from gec.corpora.m2 import Annotation, Block, format_block, parse_blocks, read_blocks
 from gec.errors import InputError
 
 GOLD = """\
@@ -67,7 +67,7 @@ def test_an_annotation_outside_its_sentence_is_counted():
 
 def test_blocks_survive_writing_and_unchanged_sentences_get_a_noop():
     blocks = list(parse_blocks(GOLD.split("\n")))
-    text = "".join(map(format_annotators, blocks))
+    text = "".join(map(format_block, blocks))
     assert contents(parse_blocks(text.split("\n"))) == contents(blocks)
     assert text.count("|||noop|||") == 2
 
@@ -80,7 +80,7 @@ def test_a_correction_is_read_back_exactly_or_refused():
         source = tuple(rng.choices(words, k=rng.randrange(4)))
         edit = Edit(0, len(source), tuple(rng.choices(words, k=rng.randrange(3))))
         try:
-            text = format_block(source, [edit], ["X"])
+            text = format_block(Block(tuple(source), {0: [Annotation(edit, "X")]}))
         except InputError as error:
             assert "cannot hold" in str(error)
             continue

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from decoder.edits import Edit
-from gec.corpora.m2 import Annotation, Block, format_annotators, parse_blocks, read_blocks
+from gec.corpora.m2 import Annotation, Block, format_block, parse_blocks, read_blocks
 from gec.errors import InputError
 from gec.files import read_lines
 from gec.metrics.by_type import counts_by_type
@@ -63,7 +63,7 @@ def test_counts_equal_those_of_errant_compare(mode):
     gold = [random_block(rng, 3) for _ in system]
     total, types = Counter(), {}
     for pair in zip(system, gold, strict=True):
-        texts = [format_annotators(block).strip() for block in pair]
+        texts = [format_block(block).strip() for block in pair]
         edits = [official.process_edits(official.simplify_edits(text), args) for text in texts]
         counts, by_type = official.evaluate_edits(*edits, total, 0, "", args)
         total.update(counts)

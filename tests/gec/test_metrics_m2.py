@@ -9,7 +9,7 @@ from functools import cache
 import pytest
 
 from decoder.edits import Edit, apply_edits
-from gec.corpora.m2 import Annotation, Block, format_annotators, read_blocks
+from gec.corpora.m2 import Annotation, Block, format_block, read_blocks
 from gec.errors import InputError
 from gec.files import read_lines
 from gec.metrics import lattice, maxmatch
@@ -190,7 +190,7 @@ def test_perturbed_outputs_beside_the_official_scorer(tmp_path, limit):
             annotators.append([(*span, rng.choice(["", "a", "b||c", "a d"])) for span in spans])
         gold.append(block(" ".join(source), *annotators))
         hypotheses.append(("s", *target))
-    (tmp_path / "gold").write_text("".join(map(format_annotators, gold)), newline="\n")
+    (tmp_path / "gold").write_text("".join(map(format_block, gold)), newline="\n")
     (tmp_path / "output").write_text("".join(" ".join(tokens) + "\n" for tokens in hypotheses))
     command = [*json.loads(os.environ["GEC_M2SCORER"]), "-v", "--max_unchanged_words", str(limit)]
     printed = subprocess.check_output([*command, "output", "gold"], cwd=tmp_path, text=True)

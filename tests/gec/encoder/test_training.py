@@ -24,7 +24,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train_tiny, tmp_path, mo
         if len(steps) == 5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("gec.context.network._CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr("gec.optimizing._CHECKPOINT_SECONDS", -1)
     monkeypatch.setattr(progress, "report", report)
     with pytest.raises(KeyboardInterrupt):
         train_tiny(tmp_path / "halves", 3)

@@ -41,6 +41,25 @@ def test_text_goes_back_as_it_came(correct, bom, encoding):
     assert Path("b.txt").read_bytes() == expected
 
 
+def test_a_file_that_is_saved_during_the_run_is_not_replaced(correct, chooser, monkeypatch):
+    make(a_txt=WRONG)
+    choose = type(chooser).choose
+
+    def save_and_choose(*arguments):
+        make(a_txt=WRONG + b" More.")
+        return choose(*arguments)
+
+    monkeypatch.setattr(type(chooser), "choose", save_and_choose)
+    result = correct("a.txt", "--in-place")
+    assert result.status == 2 and "it changed" in result.err
+    assert Path("a.txt").read_bytes() == WRONG + b" More."
+
+
+def test_a_report_is_not_saved_as_a_word_file(correct):
+    assert correct("--format", "html", "-o", "a.docx", stdin=WRONG).status == 2
+    assert listing() == []
+
+
 def test_a_named_encoding_is_used(correct):
     text = "We goed to see the old city of 京都 with them."
     result = correct("--encoding", "shift_jis", stdin=text.encode("shift_jis"))

@@ -25,6 +25,13 @@ def test_json_explains_each_edit(correct):
     }
 
 
+def test_a_long_tokenised_line_stays_one_line_and_one_block(correct):
+    line = "so " * 400 + "teh end ."
+    assert correct("--tokenized", stdin=line.encode()).out.decode() == line.replace("teh", "the")
+    out = correct("--tokenized", "--format", "m2", stdin=line.encode()).out.decode()
+    assert out == f"S {line}\nA 400 401|||R:SPELL|||the|||REQUIRED|||-NONE-|||0\n\n"
+
+
 def test_m2_has_only_the_edits_that_markup_allows(correct):
     out = correct("--format", "m2", "--markdown", stdin=b"See [teh](a) and teh end.").out.decode()
     assert out == "S See teh and teh end .\nA 3 4|||R:SPELL|||the|||REQUIRED|||-NONE-|||0\n\n"
