@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from gec.errors import InputError
+from gec.process import WORKER_ENVIRONMENT, start_worker
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,16 +27,6 @@ CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 30.0
 _ITEMS_PER_WORKER = 3
 _IDLE_SECONDS = 30
-_ONE_THREAD = dict.fromkeys(
-    (
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-        "NUMBA_NUM_THREADS",
-    ),
-    "1",
-)
 
 _log = logging.getLogger(__name__)
 _thread = threading.local()
@@ -134,11 +125,7 @@ def _local(pickled: bytes, processes: int) -> Iterator[_Pool]:
     from joblib.externals.loky import get_reusable_executor
 
     executor = get_reusable_executor(
-        processes,
-        timeout=_IDLE_SECONDS,
-        env=_ONE_THREAD,
-        initializer=signal.signal,  # Ctrl-C is for the parent to handle.
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        processes, timeout=_IDLE_SECONDS, env=WORKER_ENVIRONMENT, initializer=start_worker
     )
     _executors.add(executor)
     with tempfile.TemporaryDirectory(prefix="gec-", ignore_cleanup_errors=True) as folder:

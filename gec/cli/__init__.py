@@ -5,25 +5,24 @@ so that `--help` starts fast.
 """
 
 import gc
-import logging
 import os
-import signal
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-import typer
-
-from gec import progress
 from gec.errors import InputError
 
+if TYPE_CHECKING:
+    import typer
+
 _COMMANDS = "correct nbest serve evaluate analyze train rerank corpus lm model".split()
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # Python's 700 spends a tenth of start-up collecting.
 
 
-def create_app(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
+def create_app(commands: Iterable[str] = _COMMANDS) -> "typer.Typer":
     """The application with these commands."""
+    import typer
+
     app = typer.Typer(
         help="Correct learner English offline, and train and evaluate correctors.",
         callback=lambda: None,
@@ -42,16 +41,8 @@ def create_app(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
 
 def main() -> None:
     """Run a command. Bad input ends in a one-line message and exit status 2."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # Closed by the caller, or under Windows' pythonw.
-            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115, PTH123
-    logging.basicConfig(format="gec: %(message)s")
-    logging.getLogger("bs4").setLevel(logging.ERROR)  # It warns of a decoding that we never use.
-    named = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
-        with _ending_cleanly(), progress.showing():
-            create_app(named or _COMMANDS)(prog_name="gec")
+        _run()
     except KeyboardInterrupt:
         sys.exit(130)
     except SystemExit as exit:
@@ -66,24 +57,22 @@ def main() -> None:
         gc.freeze()  # Spares the interpreter a last collection on its way out.
 
 
-@contextmanager
-def _ending_cleanly() -> Iterator[None]:
-    """However a command is cut short, it removes its unfinished files and ends its workers."""
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    endings = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
-    for number in endings:
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
-    try:
-        yield
-    except BaseException as error:
-        if not isinstance(error, SystemExit) or error.code:
-            from gec.parallel import stop_workers
+def _run() -> None:
+    """The imports are here so that an early Ctrl-C prints no traceback."""
+    import logging
 
-            stop_workers()
-        raise
-    finally:
-        for number in endings:
-            signal.signal(number, signal.SIG_DFL)
+    from gec import process, progress
+    from gec.cli.ending import ending_cleanly
+
+    process.collect_rarely()
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # Closed by the caller, or under Windows' pythonw.
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115, PTH123
+    logging.basicConfig(format="gec: %(message)s")
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # It warns of a decoding that we never use.
+    named = [name for name in sys.argv[1:2] if name in _COMMANDS]
+    with ending_cleanly(), progress.showing():
+        create_app(named or _COMMANDS)(prog_name="gec")
 
 
 def _fail(message: str) -> None:

@@ -104,7 +104,7 @@ def test_an_interruption_leaves_no_output_and_no_traceback(tmp_path, name, jobs)
         # A shell's background job, as CI may be, inherits a deaf ear for Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*")):
+        while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*/*")):
             time.sleep(0.05)
         send = os.killpg if name == "SIGINT" else os.kill  # A terminal signals the workers too.
         send(process.pid, signal.Signals[name])
@@ -112,6 +112,22 @@ def test_an_interruption_leaves_no_output_and_no_traceback(tmp_path, name, jobs)
     assert process.returncode == 128 + signal.Signals[name]
     assert b"Traceback" not in message
     assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.mark.parametrize("afterwards", ["while True: time.sleep(0.01)", "raise RuntimeError"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_an_interruption_inside_a_callback_from_c_still_ends_the_command(name, afterwards):
+    program = f"""
+import ctypes, signal, time, gec.cli
+def command(prog_name):
+    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.{name}))()
+    {afterwards}
+signal.signal(signal.SIGINT, signal.default_int_handler)
+gec.cli.create_app = lambda _: command
+gec.cli.main()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=20)
+    assert (done.returncode, done.stderr) == (128 + signal.Signals[name], b"")
 
 
 @pytest.mark.parametrize("command", ["correct", "nbest", "corpus stats", "lm train -o out.lm"])
