@@ -40,19 +40,22 @@ def run(args: Namespace) -> None:
         show("command, the first run", measure(*correct, essay, env=empty_cache))
         measure(*correct, "--format", "json", essay)
         for name, files in inputs.items():
-            repeats = args.repeats if name in small else 1 if files is long else _BULK_REPEATS
+            repeats = args.repeats if name in small else _BULK_REPEATS
             commands = [([*correct, "--jobs", 1, *files], [0])]
-            if args.harper and files is not long:
+            if files is long:
+                commands.append(([*correct, "--jobs", 2, *files], [0]))
+            elif args.harper:
                 commands.append(([args.harper, "lint", *files], [0, 1]))
             # They take turns, as a shared machine's speed drifts.
             runs = [[measure(*each, statuses=ok) for each, ok in commands] for _ in range(repeats)]
-            ours, *peers = (sorted(costs)[repeats // 2] for costs in zip(*runs, strict=True))
+            ours, *others = (sorted(costs)[repeats // 2] for costs in zip(*runs, strict=True))
             show(f"command, {name}", _with_rate(ours, files))
-            for theirs in peers:
-                ratio = f", {theirs.cpu / ours.cpu:.2f} times our time"
-                show("  Harper", _with_rate(theirs, files) + ratio)
-        two = measure(*correct, "--jobs", 2, *long)
-        show("  two jobs", f"{two.wall:.2f} s, {ours.wall / two.wall:.2f} times as fast as one")
+            for other in others:
+                if files is long:
+                    show("  two jobs", f"{other}, {ours.wall / other.wall:.2f} times as fast")
+                else:
+                    ratio = f", {other.cpu / ours.cpu:.2f} times our time"
+                    show("  Harper", _with_rate(other, files) + ratio)
         del inputs[f"{len(many):,} essays"]
         _api(model, {name: files[0].read_text("utf-8") for name, files in inputs.items()})
         if find_spec("fastapi"):
