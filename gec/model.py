@@ -31,6 +31,8 @@ class Model:
         """Open `default`, `large` or a model folder, after checking every file."""
         folder = locate(name)
         manifest = _read_manifest(folder)
+        if unlisted := _files(folder, manifest) - manifest["checksums"].keys():
+            raise _damaged(folder, f"{MANIFEST} does not list {min(unlisted)}")
         paths = {file: _find(folder, manifest, file) for file in manifest["checksums"]}
         for file, path in paths.items():
             if not path.is_file() or checksum(path) != manifest["checksums"][file]:
@@ -112,6 +114,13 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
             f"{FORMAT_VERSION}; upgrade gec"
         )
     return manifest
+
+
+def _files(folder: Path, manifest: Mapping[str, Any]) -> set[str]:
+    """The arrays and n-gram files that a model has, whether or not they have a checksum."""
+    own = (path for path in folder.glob("[!.]*/[!.]*") if path.suffix in (".npy", ".lm"))
+    shared = manifest.get("shared_with_default", ())
+    return {path.relative_to(folder).as_posix() for path in own}.union(shared)
 
 
 def _find(folder: Path, manifest: Mapping[str, Any], file: str) -> Path:

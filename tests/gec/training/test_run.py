@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from gec import Corrector, InputError
-from gec.model import Model
+from gec.model import Model, write_manifest
 from gec.parallel import Workers
 from gec.training.recipe import Recipe, read_recipe
 
@@ -124,6 +124,17 @@ def test_a_corrupt_or_newer_model_is_refused(toy_model, tmp_path, file, change, 
     path.write_bytes(change(path.read_bytes()))
     with pytest.raises(InputError, match=message):
         Corrector.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize("lost", ["table/counts.npy", "lm/main.lm", "judge/", ""])
+def test_a_manifest_that_has_lost_entries_is_refused(toy_model, tmp_path, lost):
+    folder = shutil.copytree(toy_model, tmp_path / "model")
+    (folder / "table" / "._counts.npy").touch()  # As macOS leaves on a memory stick.
+    Model.load(folder)
+    kept = {file: sum for file, sum in checksums(folder).items() if not file.startswith(lost)}
+    write_manifest(folder, {"format": 1, "info": {}, "checksums": kept})
+    with pytest.raises(InputError, match=f"damaged .*does not list {lost}"):
+        Model.load(folder)
 
 
 @pytest.mark.parametrize(
