@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from gec import progress
+from gec.errors import InputError
 from gec.saving import replacing
 
 T = TypeVar("T")
@@ -31,7 +32,10 @@ def optimize(
     )
     first = 0
     if checkpoint and checkpoint.exists():
-        first, weights, moments, random = torch.load(checkpoint, weights_only=True)
+        try:
+            first, weights, moments, random = torch.load(checkpoint, weights_only=True)
+        except Exception as error:  # PyTorch's errors share no base.
+            raise InputError(f"{checkpoint}: cannot be read; delete it and run again") from error
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
         torch.set_rng_state(random)

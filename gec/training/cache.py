@@ -2,11 +2,16 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Callable
 from pathlib import Path
 
 from gec.arrays import checksum
 from gec.saving import replacing
+
+_CHECKSUMS = "checksums"
+
+_log = logging.getLogger(__name__)
 
 
 class Cache:
@@ -25,15 +30,26 @@ class Cache:
         return self.root / f"{name}-{hashlib.sha256(described.encode()).hexdigest()[:12]}"
 
     def stage(self, name: str, inputs: object, build: Callable[[Path], object]) -> Path:
-        """Return the stage's folder, which `build` fills unless it is there already."""
+        """Return the stage's folder, which `build` fills unless it is there and whole."""
         path = self.path(name, inputs)
-        if not path.is_dir():
-            with replacing(path) as spare:
-                spare.mkdir()
-                build(spare)
+        if path.is_dir():
+            if (path / _CHECKSUMS).is_file() and (path / _CHECKSUMS).read_bytes() == _checksums(
+                path
+            ):
+                return path
+            _log.warning("%s is damaged; making it again", path)
+        with replacing(path) as spare:
+            spare.mkdir()
+            build(spare)
+            (spare / _CHECKSUMS).write_bytes(_checksums(spare))
         return path
 
     def _describe(self, path: Path) -> str:
         if path.is_relative_to(self.root):
             return path.relative_to(self.root).as_posix()
         return checksum(path)
+
+
+def _checksums(folder: Path) -> bytes:
+    files = (path for path in folder.glob("[!.]*") if path.name != _CHECKSUMS)
+    return json.dumps({path.name: checksum(path) for path in files}, sort_keys=True).encode()

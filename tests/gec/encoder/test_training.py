@@ -33,6 +33,12 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train_tiny, tmp_path, mo
     np.testing.assert_equal(resumed, whole)
 
 
+def test_a_damaged_checkpoint_is_named(train_tiny, tmp_path):
+    (tmp_path / "checkpoint").write_bytes(b"PK\3\4cut short")
+    with pytest.raises(InputError, match="checkpoint: cannot be read; delete it"):
+        train_tiny(tmp_path / "checkpoint", 1)
+
+
 def test_a_round_goes_on_from_the_weights_and_labels_before_it(train_tiny, arrays, tmp_path):
     barely_moved = train_tiny(tmp_path / "checkpoint", 1, start=arrays, rate=1e-7)
     assert barely_moved.keys() == arrays.keys()

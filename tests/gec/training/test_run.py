@@ -59,6 +59,17 @@ def test_a_changed_setting_redoes_only_what_depends_on_it(toy_model, train_toy, 
     assert Corrector.load(tmp_path / "model").correct(WRONG).text == RIGHT
 
 
+def test_damaged_stages_are_made_again(toy_model, train_toy, tmp_path, caplog):
+    cache = shutil.copytree(toy_model.with_name("cache"), tmp_path / "cache")
+    for file in ("text-*/train.txt", "decoder-*/weights.npy", "corpus-*/checksums"):
+        path = next(cache.glob(file))
+        path.write_bytes(path.read_bytes()[:50])
+    next(cache.glob("lexicon-*/known.npy")).unlink()
+    train_toy(cache).save(tmp_path / "model")
+    assert caplog.text.count("is damaged; making it again") == 4
+    assert checksums(tmp_path / "model") == checksums(toy_model)
+
+
 def test_a_killed_run_harms_no_model_and_resumes(toy_model, toy_data, run_gec, tmp_path):
     output, cache = shutil.copytree(toy_model, tmp_path / "model"), tmp_path / "model.cache"
     args = ["train", toy_data / "recipe.toml", "--data", toy_data, "-o", output, "--jobs", "1"]
