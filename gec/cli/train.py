@@ -7,6 +7,7 @@ import typer
 
 from gec.cli.options import Jobs, Scheduler
 from gec.cli.printing import say
+from gec.errors import InputError
 from gec.saving import check_output
 
 
@@ -35,5 +36,7 @@ def train(
     check_replaceable(output)
     whole = output.resolve()
     cache = (cache or whole.with_name(f"{whole.name}.cache")).resolve()
+    if cache.is_relative_to(whole):
+        raise InputError(f"{cache}: the cache cannot be in the model's folder; choose another")
     run.train(Job(settings, data, Cache(cache), Workers(jobs, scheduler), say)).save(output)
     say(f"Wrote {output}. Delete {cache} once you no longer need to retrain.")

@@ -45,7 +45,8 @@ class Cache:
         return path
 
     def _describe(self, path: Path) -> str:
-        if path.is_relative_to(self.root):
+        stages = (folder for folder in (path, *path.parents) if folder.parent == self.root)
+        if any((stage / _CHECKSUMS).is_file() for stage in stages):
             return path.relative_to(self.root).as_posix()
         return checksum(path)
 

@@ -13,6 +13,7 @@ import pytest
 from gec import Corrector, InputError
 from gec.model import Model, write_manifest
 from gec.parallel import Workers
+from gec.training.cache import Cache
 from gec.training.recipe import Recipe, read_recipe
 
 WRONG, RIGHT = "The cat sit upon the river today.", "The cat sits near the river today."
@@ -68,6 +69,21 @@ def test_damaged_stages_are_made_again(toy_model, train_toy, tmp_path, caplog):
     train_toy(cache).save(tmp_path / "model")
     assert caplog.text.count("is damaged; making it again") == 4
     assert checksums(tmp_path / "model") == checksums(toy_model)
+
+
+def test_a_corpus_in_the_cache_folder_stands_for_its_content(tmp_path):
+    cache, corpus = Cache(tmp_path), tmp_path / "pairs.tsv"
+    corpus.write_text("old")
+    old = cache.path("corpus", corpus)
+    corpus.write_text("new")
+    assert cache.path("corpus", corpus) != old
+
+
+def test_a_cache_in_the_output_is_refused_before_any_work(toy_data, run_gec, tmp_path):
+    places = "--data", toy_data, "-o", tmp_path, "--cache", tmp_path / "cache"
+    result = run_gec("train", toy_data / "recipe.toml", *places)
+    assert "the cache cannot be in the model's folder" in result.stderr
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_killed_run_harms_no_model_and_resumes(toy_model, toy_data, run_gec, tmp_path):
