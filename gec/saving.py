@@ -92,8 +92,9 @@ def _check_writable(path: Path) -> None:
         mode = path.stat().st_mode
         if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
             return
-        if stat.S_ISREG(mode) and not os.access(path, os.W_OK):
-            raise PermissionError(errno.EACCES, "the file is read-only", str(path))
+        if not os.access(path, os.W_OK):
+            kind = "file" if stat.S_ISREG(mode) else "folder"
+            raise PermissionError(errno.EACCES, f"the {kind} is read-only", str(path))
     folder = next(filter(Path.exists, path.resolve().parents), path)
     if not os.access(folder, os.W_OK):
         raise PermissionError(errno.EACCES, "the folder is read-only", str(path))

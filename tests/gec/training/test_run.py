@@ -126,6 +126,13 @@ def test_a_full_disk_leaves_the_old_model_whole(toy_model, tmp_path, monkeypatch
     Model.load(output)
 
 
+def test_a_read_only_model_is_not_replaced(toy_model, tmp_path, monkeypatch):
+    output = shutil.copytree(toy_model, tmp_path / "model")
+    monkeypatch.setattr("os.access", lambda path, _: path != output)  # Root may write anywhere.
+    with pytest.raises(PermissionError, match="the folder is read-only"):
+        Model.load(toy_model).save(output)
+
+
 def test_only_a_model_is_ever_replaced(toy_model, tmp_path):
     (tmp_path / "essay.txt").write_text("mine")
     with pytest.raises(InputError, match="not a model"):
