@@ -55,7 +55,7 @@ def _ask(place: str, source: str, edit: Suggestion) -> str:
     offers = "".join(f"[{number}] {printable(text)}, " for number, text in others.items())
     while True:
         typer.echo(f"[y]es, [n]o, {offers}[a]ccept the rest, [q]uit and save? ", nl=False, err=True)
-        line = sys.stdin.readline()
+        line = sys.stdin.buffer.readline().decode(errors="replace")
         if not line:
             typer.echo(
                 "\ngec: error: the review ended early, so this output was not saved", err=True

@@ -106,6 +106,12 @@ def test_review_makes_only_the_accepted_edits(correct, answers, expected):
     assert result.status == (2 if expected == ESSAY else 0)
 
 
+def test_review_asks_again_after_a_key_that_is_not_utf8(correct):
+    Path("a.txt").write_bytes(ESSAY)
+    result = correct("a.txt", "-i", stdin=b"\xe9\nq\n")
+    assert (result.status, result.out, result.err.count("[y]es")) == (0, ESSAY, 2)
+
+
 @pytest.mark.parametrize(
     ("options", "types"),
     [
