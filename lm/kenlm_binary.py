@@ -30,7 +30,11 @@ class KenLM(Scorer):
         try:
             self._model = kenlm.Model(os.fsencode(path), config)
         except (OSError, UnicodeError) as error:
-            raise LmError(f"{path}: KenLM cannot read it: {error.__cause__ or error}") from error
+            # The first line names a place in KenLM's source, and the last says what is wrong.
+            reason = str(error.__cause__ or error).strip().rpartition("\n")[2]
+            raise LmError(
+                f"{path}: KenLM cannot read it ({reason}); copy or build it again"
+            ) from error
         self.order = self._model.order
 
     def score_tokens(self, lines: Sequence[str]) -> TokenScores:

@@ -143,3 +143,11 @@ def test_a_kenlm_binary_without_the_extra_names_the_remedy(tmp_path, monkeypatch
     (tmp_path / "m").write_bytes(b"mmap lm http://kheafield.com/code format version 5\n\0")
     with pytest.raises(lm.LmError, match="pip install kenlm"):
         lm.load(tmp_path / "m")
+
+
+def test_a_truncated_kenlm_binary_is_refused_in_one_line(tmp_path):
+    pytest.importorskip("kenlm")
+    (tmp_path / "m").write_bytes(b"mmap lm http://kheafield.com/code")
+    with pytest.raises(lm.LmError, match=r"^.*KenLM cannot read it .*build it again$") as caught:
+        lm.load(tmp_path / "m")
+    assert ".cc:" not in str(caught.value)
