@@ -1,7 +1,8 @@
 """`gec serve`."""
 
 import logging
-from contextlib import suppress
+import os
+import signal
 from importlib.util import find_spec
 from typing import Annotated
 
@@ -45,6 +46,9 @@ def serve(
         if host not in LOOPBACK:
             logging.warning("others on the network can use this server, and it encrypts nothing")
         name = f"[{host}]" if ":" in host else host
+        # The server passes a signal on once it has stopped. An ordinary exit would then wait for
+        # the correction in hand, and print a traceback for each request that was cut short.
+        signal.signal(signal.SIGINT, lambda *_: os._exit(0))
+        signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
         typer.echo(f"Open http://{name}:{listener.getsockname()[1]}/ (Ctrl-C stops it)", err=True)
-        with suppress(KeyboardInterrupt):
-            create_server(app).run([listener])
+        create_server(app).run([listener])

@@ -1,6 +1,10 @@
 import base64
 import io
 import json
+import signal
+import subprocess
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from types import SimpleNamespace
@@ -196,3 +200,33 @@ def test_a_port_in_use_is_explained(address):
 
     with pytest.raises(InputError, match="try another"):
         listen("127.0.0.1", int(address.rpartition(":")[2]))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_second_ctrl_c_ends_a_busy_server_at_once(start_server):
+    program = """
+import sys, time, gec.cli, gec.cli.serve
+class Slow:
+    def correct(self, text):
+        if text == "slow":
+            print("busy", file=sys.stderr)
+            time.sleep(60)
+gec.cli.serve.load_corrector = lambda *_, **__: Slow()
+import gec.server.service as service
+run = service.Service.run
+service.Service.run = lambda self, _: run(self, lambda slow: slow.correct("slow"))
+gec.cli.main()
+"""
+    command = [sys.executable, "-c", program, "serve", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            connection = HTTPConnection(server.stderr.readline().split("/")[2])
+            connection.request("GET", "/v2/check?text=a")
+            assert server.stderr.readline() == "busy\n"
+            for _ in range(2):
+                server.send_signal(signal.SIGINT)
+                time.sleep(0.2)
+            assert (server.communicate(timeout=4)[1], server.returncode) == ("", 0)
+            connection.close()
+        finally:
+            server.kill()
