@@ -24,6 +24,7 @@ from gec.text.pretokenized import Pretokenized
 R = TypeVar("R")
 
 MAX_NBEST = 200
+_MOST_JOBS = 8  # The process that tokenises can feed no more, and each one costs memory.
 _BATCHES_WORTH_WORKERS = 3
 _SLOW_BATCHES_WORTH_WORKERS = 2
 _END_OF_TEXT = Line(())
@@ -62,13 +63,13 @@ class Corrector:
 
         Without `rerank`, the decoder's first choice is taken. `words` are left alone, and `only`
         and `skip` select edits by error type. Large inputs are shared among `jobs` processes
-        (None: one a core), or sent to the Dask cluster at `scheduler`.
+        (None: one a core, up to 8), or sent to the Dask cluster at `scheduler`.
         """
         if not 0 <= min_confidence <= 1:
             raise InputError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
         selection = Selection(words, only, skip)
         chooser = Chooser(Pipeline(Model.load(model)), rerank, min_confidence)
-        return cls(chooser, Workers(jobs, scheduler), selection)
+        return cls(chooser, Workers(jobs, scheduler, _MOST_JOBS), selection)
 
     def correct(self, text: str | Masked, *, tokenized: bool = False) -> Correction:
         """Correct raw text, or with `tokenized`, one sentence a line with spaces between tokens."""

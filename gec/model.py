@@ -25,6 +25,13 @@ class Model:
     info: Mapping[str, Any] = field(default_factory=dict)
     parts: Mapping[str, Arrays] = field(default_factory=dict)
     lms: Mapping[str, lm.Model] = field(default_factory=dict)
+    _shipped: tuple[str, str] | None = field(default=None, init=False, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers open their own installation's shipped model, and so share its memory."""
+        if self._shipped:
+            return _same_shipped, self._shipped
+        return Model, (self.info, self.parts, self.lms)
 
     @classmethod
     def load(cls, name: str | Path) -> "Model":
@@ -45,7 +52,10 @@ class Model:
         except ValueError as error:
             raise _damaged(folder, str(error)) from error
         lms = parts.pop(_LM_FOLDER, {})
-        return cls(manifest["info"], parts, lms)
+        model = cls(manifest["info"], parts, lms)
+        if folder.parent == SHIPPED and folder.name in _SHIPPED_NAMES:
+            object.__setattr__(model, "_shipped", (folder.name, checksum(folder / MANIFEST)))
+        return model
 
     def with_parts(self, **parts: Arrays) -> "Model":
         """A copy with these parts added or replaced."""
@@ -93,6 +103,12 @@ def check_replaceable(folder: Path) -> None:
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
     """Write a model's manifest."""
     (folder / MANIFEST).write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
+
+
+def _same_shipped(name: str, version: str) -> Model:
+    if checksum(SHIPPED / name / MANIFEST) != version:
+        raise InputError(f"a worker has another `{name}` model; install the same gec on each")
+    return Model.load(name)
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import logging
 import pickle
 import signal
+import sys
 import tempfile
 import threading
 import uuid
@@ -35,10 +36,14 @@ _executors: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 @dataclass(frozen=True)
 class Workers:
-    """Where work runs: `jobs` local processes (None: one a core), or the cluster at `scheduler`."""
+    """Where work runs: `jobs` local processes, or the cluster at `scheduler`.
+
+    Without `jobs`, there is one process a core, up to `most`.
+    """
 
     jobs: int | None = None
     scheduler: str | None = None
+    most: int = sys.maxsize
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -68,7 +73,7 @@ class Workers:
     def _processes(self) -> int:
         from joblib import cpu_count
 
-        return self.jobs or cpu_count()
+        return self.jobs or min(cpu_count(), self.most)
 
     def _pool(self, function: Callable[..., Any]) -> Any:
         from joblib.externals.loky.backend.reduction import dumps

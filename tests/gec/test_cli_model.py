@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,6 +56,17 @@ def table(exported):
         (source, target): dict(zip(moses.SCORES, map(float, scores.split()), strict=True))
         for source, target, scores in rows
     }
+
+
+def test_only_an_unchanged_shipped_model_is_pickled_by_name(model, monkeypatch):
+    shipped = Model.load("default")
+    by_name = pickle.dumps(shipped)
+    assert len(by_name) < 1000
+    assert pickle.loads(by_name).parts.keys() == shipped.parts.keys()
+    assert pickle.loads(pickle.dumps(model)).parts.keys() == model.parts.keys()
+    monkeypatch.setattr("gec.model.checksum", lambda _: "of another release")
+    with pytest.raises(InputError, match="the same gec"):
+        pickle.loads(by_name)
 
 
 def test_info_shows_terms_data_sizes_and_weights(capfd):

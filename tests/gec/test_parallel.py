@@ -140,6 +140,14 @@ def test_a_dead_local_worker_is_reported():
         list(Workers(2).map(os._exit, [1, 1]))
 
 
+def test_only_the_default_number_of_jobs_is_capped():
+    def here(workers):
+        return os.getpid() in workers.map(lambda _: os.getpid(), range(3))
+
+    assert here(Workers(most=1))
+    assert not here(Workers(2, most=1))
+
+
 def test_jobs_must_be_positive():
     with pytest.raises(InputError, match="at least 1"):
         Workers(0)
