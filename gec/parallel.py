@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import uuid
+import warnings
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -133,6 +134,8 @@ def _local(pickled: bytes, processes: int) -> Iterator[_Pool]:
         processes, timeout=_IDLE_SECONDS, env=WORKER_ENVIRONMENT, initializer=start_worker
     )
     _executors.add(executor)
+    # It replaces a worker that has grown by 300 MB, which loses nothing.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     with tempfile.TemporaryDirectory(prefix="gec-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "function")
         path.write_bytes(pickled)

@@ -33,9 +33,8 @@ class Cache:
         """Return the stage's folder, which `build` fills unless it is there and whole."""
         path = self.path(name, inputs)
         if path.is_dir():
-            if (path / _CHECKSUMS).is_file() and (path / _CHECKSUMS).read_bytes() == _checksums(
-                path
-            ):
+            recorded = path / _CHECKSUMS
+            if recorded.is_file() and recorded.read_bytes() == _checksums(path):
                 return path
             _log.warning("%s is damaged; making it again", path)
         with replacing(path) as spare:
