@@ -8,6 +8,7 @@ from gec.text.passages import Passage
 from rerank.features import SENTENCES_BEFORE
 
 BATCH_TOKENS = 30_000
+_SLOW_SHARE = 0.2
 _MAX_REPEATED_TOKENS = 1_000
 
 
@@ -26,8 +27,12 @@ class Lines(NamedTuple):
     repeated: int
 
 
-def batches(lines: Iterable[Line]) -> Iterator[Lines]:
-    """In the batches, exactly the sentences with none before them are marked as opening a text."""
+def batches(lines: Iterable[Line], *, slow: bool) -> Iterator[Lines]:
+    """In the batches, exactly the sentences with none before them are marked as opening a text.
+
+    A `slow` model gets smaller ones, so that a class's essays are shared out and show progress.
+    """
+    size = BATCH_TOKENS * (_SLOW_SHARE if slow else 1)
     recent: deque[Line] = deque(maxlen=SENTENCES_BEFORE)
     batch, tokens = Lines([], 0), 0
     for line in lines:
@@ -39,7 +44,7 @@ def batches(lines: Iterable[Line]) -> Iterator[Lines]:
         elif line.tokens:
             recent.append(batch.lines[-1])
         tokens += len(line.tokens) + 2
-        if tokens >= BATCH_TOKENS:
+        if tokens >= size:
             yield batch
             batch, tokens = Lines(list(recent), len(recent)), 0
     if tokens:

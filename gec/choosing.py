@@ -59,7 +59,7 @@ class Chooser:
 
     @property
     def is_slow(self) -> bool:
-        """Whether one batch takes far longer than starting a process."""
+        """Whether the model has an encoder, which costs many times what all the rest does."""
         return "encoder" in self.pipeline.model.parts
 
     def ranked(

@@ -26,7 +26,6 @@ R = TypeVar("R")
 MAX_NBEST = 200
 _MOST_JOBS = 8  # The process that tokenises can feed no more, and each one costs memory.
 _BATCHES_WORTH_WORKERS = 3
-_SLOW_BATCHES_WORTH_WORKERS = 2
 _END_OF_TEXT = Line(())
 _THIS_PROCESS = Workers(1)
 _EVERY_EDIT = Selection()
@@ -124,14 +123,13 @@ class Corrector:
         waiting: deque[Lines] = deque()
 
         def sent() -> Iterator[list[Line]]:
-            for batch in batches(lines):
+            for batch in batches(lines, slow=self._chooser.is_slow):
                 waiting.append(batch)
                 yield batch.lines
 
         rest = sent()
-        worth = _SLOW_BATCHES_WORTH_WORKERS if self._chooser.is_slow else _BATCHES_WORTH_WORKERS
-        first = list(islice(rest, worth))
-        small = len(first) < worth and not self._workers.scheduler
+        first = list(islice(rest, _BATCHES_WORTH_WORKERS))
+        small = len(first) < _BATCHES_WORTH_WORKERS and not self._workers.scheduler
         for results in (_THIS_PROCESS if small else self._workers).map(work, chain(first, rest)):
             done, repeated = waiting.popleft()
             yield from islice(zip(done, results, strict=True), repeated, None)
