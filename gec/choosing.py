@@ -14,12 +14,14 @@ from decoder.edits import Edit, apply_edits
 from decoder.search import Lists
 from decoder.tuning import best_of
 from gec.pipeline import Lattice, Pipeline, Sentences
+from gec.text.capitals import as_written, in_capitals, may_be_name, recased
 from rerank.reranker import Candidates
 
 _NEGATABLE = frozenset(
     "do does did is are was were has have had ca could wo would should must need might".split()
 )
 _ALTERNATIVES = 3
+_SURE_OF_NO_NAME = 0.7
 
 
 class Choice(NamedTuple):
@@ -72,6 +74,7 @@ class Chooser:
         """
         pipeline = self.pipeline
         composed = [[normalize("NFC", token) for token in tokens] for tokens in sentences]
+        composed = [recased(s, pipeline.lexicon) if in_capitals(s) else s for s in composed]
         with _one_thread():
             lattice = pipeline.lattice(composed)
             lists = pipeline.search(lattice, n or pipeline.model.info["nbest"])
@@ -99,7 +102,22 @@ class Chooser:
         for owner, edit, confidence, alternatives in made:
             if confidence >= self.min_confidence and _is_sound(sentences[owner], edit):
                 choices[owner].append(Choice(edit, confidence, alternatives))
-        return choices
+        return [
+            self._in_capitals(tokens, own) if in_capitals(tokens) else own
+            for tokens, own in zip(sentences, choices, strict=True)
+        ]
+
+    def _in_capitals(self, tokens: Sequence[str], choices: Sequence[Choice]) -> list[Choice]:
+        kept: list[Choice] = []
+        for edit, confidence, alternatives, _ in choices:
+            old = tokens[edit.start_token : edit.end_token]
+            risky = any(may_be_name(token, self.pipeline.lexicon) for token in old)
+            if confidence >= _SURE_OF_NO_NAME or not risky:
+                others = tuple(tuple(map(str.upper, other)) for other in alternatives)
+                kept += (
+                    Choice(raised, confidence, others) for raised in as_written(tokens, [edit])
+                )
+        return kept
 
     def nbest(self, n: int, sentences: Sentences, opens: Sequence[bool]) -> list[NBest]:
         """The `n` best distinct corrections of each sentence."""
@@ -115,7 +133,7 @@ class Chooser:
             )
             for owner, edits, score, features, rerank_score in zip(
                 lists.sentences().tolist(),
-                lattice.edits(lists),
+                written_edits(sentences, lattice, lists),
                 lists.scores.tolist(),
                 lists.features.tolist(),
                 scores.tolist(),
@@ -125,6 +143,12 @@ class Chooser:
         ends = lists.starts[1:] - ~lists.listed[lists.starts[1:] - 1]
         rows = zip(sentences, lists.starts, ends, best_of(lists.starts, scores), strict=False)
         return [NBest(tuple(s), hypotheses[a:b], hypotheses[best]) for s, a, b, best in rows]
+
+
+def written_edits(sentences: Sentences, lattice: Lattice, lists: Lists) -> list[Sequence[Edit]]:
+    """The edits of each hypothesis, in the style of its sentence."""
+    owned = zip(lists.sentences().tolist(), lattice.edits(lists), strict=True)
+    return [as_written(sentences[owner], edits) for owner, edits in owned]
 
 
 def _alternatives(

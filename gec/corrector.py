@@ -18,6 +18,7 @@ from gec.model import Model
 from gec.parallel import Workers
 from gec.pipeline import Pipeline
 from gec.selection import Selection
+from gec.text.capitals import in_capitals
 from gec.text.passages import passages
 from gec.text.pretokenized import Pretokenized
 
@@ -183,7 +184,7 @@ def _nbest(chooser: Chooser, n: int, batch: list[Line]) -> list[NBest]:
 
     results = []
     for (given, _, _), sentence, found in zip(batch, split, lists, strict=True):
-        if sentence.tokens != list(given):
+        if sentence.tokens != list(given) or in_capitals(given):
             restore = partial(restored, given, sentence)
             distinct: dict[tuple[str, ...], Hypothesis] = {}
             for hypothesis in map(restore, found.hypotheses):

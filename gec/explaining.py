@@ -9,7 +9,7 @@ import numpy as np
 from decoder.edits import apply_edits
 from decoder.tuning import best_of
 from gec.batching import Line
-from gec.choosing import Chooser
+from gec.choosing import Chooser, written_edits
 from rerank.reranker import Candidates, Reranker
 
 
@@ -44,7 +44,7 @@ def explanations(chooser: Chooser, lines: Sequence[Line]) -> list[Explanation]:
         weighted = lists.features * list(pipeline.weights.values())
         scores, shares = lists.scores, dict(zip(pipeline.weights, weighted.T, strict=True))
         winners = lists.starts[:-1]
-    edits, starts = lattice.edits(lists), lists.starts.tolist()
+    edits, starts = written_edits(sentences, lattice, lists), lists.starts.tolist()
     found = []
     for tokens, first, last, won in zip(sentences, starts, starts[1:], winners, strict=False):
         hypotheses = [

@@ -27,6 +27,7 @@ from gec.error_types import Classifier
 from gec.evidence import Attributes, attributes_of, categories_of
 from gec.model import Model
 from gec.syntax.parser import Parser
+from gec.text.capitals import in_capitals, recased, recased_edit
 from rerank.features import error_rates, in_doubt, list_features
 from rerank.judge import Judge, surroundings
 from rerank.reranker import Candidates, Reranker
@@ -171,7 +172,14 @@ class Pipeline:
         self, edited: Sequence[tuple[Sequence[str], Sequence[Edit]]]
     ) -> list[list[str]]:
         """ERRANT's type for each edit of each sentence."""
-        return Classifier(self.parser, self.lexicon).classify_all(edited)
+        lexicon = self.lexicon
+        usual = [
+            (recased(tokens, lexicon), [recased_edit(edit, lexicon) for edit in edits])
+            if in_capitals(tokens)
+            else (tokens, edits)
+            for tokens, edits in edited
+        ]
+        return Classifier(self.parser, lexicon).classify_all(usual)
 
     @cached_property
     def weights(self) -> dict[str, float]:

@@ -82,10 +82,11 @@ def _sentences(text: str) -> Iterator[Passage]:
             english_line = start > line_end or is_english(line[1])
         english = english_line and is_english(text[start:end])
         runs_on = not starts_line and len(tokens) >= _MIN_SENTENCE and tokens[-1].isalnum()
-        yield Passage(start, end, tokens, english, closes=runs_on or _has_stop(tokens))
+        yield Passage(start, end, tokens, english, closes=runs_on or has_stop(tokens))
 
 
-def _has_stop(tokens: Sequence[str]) -> bool:
+def has_stop(tokens: Sequence[str]) -> bool:
+    """Whether the tokens end as a sentence does."""
     last = next((token for token in reversed(tokens) if token not in _CLOSERS), "")
     return last[-1:] in _STOPS
 

@@ -6,7 +6,9 @@ Addresses, paths, numbers, abbreviations and markup each stay one token.
 import re
 from functools import lru_cache
 
-TITLES = "Mr Mrs Ms Dr Prof St Mt Sr Jr Rev Gen Sen Rep Gov Capt Col Lt Sgt Hon Messrs Mme".split()
+TITLES = """
+    Mr Mrs Ms Dr Prof St Mt Sr Jr Rev Gen Sen Rep Gov Capt Col Lt Sgt Hon Messrs Mme MR MRS
+""".split()
 _SHORTENED = """
     approx etc vs cf viz al ca dept est fig figs vol vols pp ed eds incl excl esp misc tel ext
     Inc Ltd Co Corp Bros Ave Rd Blvd Dept Fig Vol Approx Tel Ch Eq Ref Univ Jan Feb Mar Apr Jun
@@ -24,8 +26,8 @@ _CLITIC = r"(?i:n't|'(?:s|m|d|re|ve|ll))\b"
 
 _TOKEN = re.compile(
     rf"""
-      [A-Za-z]++(?<![no]t)(?<!\b[Ii]m)(?=[ ,]|\Z)                     # most words
-    | (?:[A-Za-z]{{2,10}}://|www\.|mailto:){_TAIL}                    # URL
+      [A-Za-z]++(?<![no]t|[NO]T)(?<!\b[Ii]m)(?=[ ,]|\Z)               # most words
+    | (?:[A-Za-z]{{2,10}}://|(?i:www\.|mailto:)){_TAIL}               # URL
     | \w[\w.+-]{{0,63}}@\w[\w-]*(?:\.[\w-]+)*                         # email address
     | (?<![^\s("'\[=])(?:~|\.\.?|[A-Za-z]:|\\)?[/\\]\.?\w(?:{_TAIL})? # path from a root
     | \w[\w.-]{{0,63}}(?:\\|(?:/[\w-]{{1,64}}){{1,16}}\.(?=[a-z])){_TAIL}  # relative path
@@ -35,6 +37,7 @@ _TOKEN = re.compile(
     | (?:[Nn]os?|p)\.(?=\ ?\d) | [A-HJ-Z]\.(?=\ [A-Z])                # No. 5, an initial
     | \d+(?:[.,:/]\d+)+\w*                                            # number, time, date
     | \w[\w-]{{0,63}}(?:\.[a-z0-9]\w*)+(?:/{_TAIL})?                  # file or host name
+    | [A-Z0-9][A-Z0-9_-]{{0,63}}(?:\.[A-Z]{{2,}}\b)+(?:/{_TAIL})?     # the same in capitals
     | [A-Z]{{1,3}}&[A-Z]{{1,3}}s?\b
     | {_CLITIC}
     | \b(?i:(?:{_AUXILIARY})(?=nt\b)|can(?=not\b)) | \b[Ii](?=m\b)    # dont, cannot, Im

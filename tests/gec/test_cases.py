@@ -63,6 +63,34 @@ def test_correct_text_comes_back_unchanged(corrector, text):
     assert corrector.correct(text).edits == []
 
 
+def test_an_essay_in_capitals_gets_the_same_edits(corrector):
+    def edits(text):
+        return [(e.start, e.replacement.upper(), e.type) for e in corrector.correct(text).edits]
+
+    assert edits(ESSAY.upper()) == edits(ESSAY)
+    assert corrector.correct(ESSAY.upper()).text.isupper()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TERMS AND CONDITIONS OF SALE",
+        "NATO, UNESCO, OECD, IMF, WTO, NASA.",
+        "I CANNOT SAY WHY MR. KOWALSKI AND MRS. OKONKWO DIDN'T COME TO THE THEATRE.",
+        "PLEASE SEND ESSAY.DOCX TO ANNA@EXAMPLE.COM OR VISIT WWW.EXAMPLE.COM FOR MORE HELP.",
+    ],
+)
+def test_headings_names_and_addresses_in_capitals_are_left_alone(corrector, text):
+    assert corrector.correct(text).text == text
+
+
+def test_a_list_in_capitals_is_distinct_and_in_capitals(corrector):
+    (found,) = corrector.nbest(["PEOPLE IN LONDON IS NICE , I THINK .".split()])
+    texts = [" ".join(hypothesis.tokens) for hypothesis in found.hypotheses]
+    assert len(set(texts)) == len(texts) > 1
+    assert all(map(str.isupper, texts))
+
+
 def test_edits_are_located_in_code_points_and_lines(corrector):
     edit = corrector.correct("🙂 She go home.").edits[0]
     assert (edit.start, edit.original) == (6, "go")
