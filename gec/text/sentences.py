@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gec.text.tokens import ABBREVIATIONS, TITLES, tokenize
+from gec.text.tokens import ABBREVIATIONS, TITLES, straighten, tokenize
 
 _NEWLINE = r"(?:\r\n|[\n\r\v\f\x85\u2028\u2029])"
 _BREAK = re.compile(
-    r"""(?P<stop>(?<![.!?…])[.!?…。]++["'”’)\]]*+)(?:\s+|(?=[A-Z][a-z]*\b))|"""
+    r"""(?P<stop>(?<![.!?…])[.!?…。]++["')\]]*+)(?:\s+|(?=[A-Z][a-z]*\b))|"""
     rf"(?:{_NEWLINE}|\t)\s*"
 )
 _LINE_BREAKS = re.compile(rf"(?>{_NEWLINE})")
@@ -16,7 +16,7 @@ _LIST_MARK = re.compile(r"(?:[-–—*•·◦▪>+]|#{1,6}|\(?(?:\d{1,3}|[a-zA-
 _PICTURES = re.compile(r"(?:[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]\s*)+")
 _LAST_CHUNK = re.compile(r"(?<!\S)\S*\Z")
 _ADDRESS = re.compile(r"[/@\\]|www\.")
-_FIRST_WORD = re.compile(r"""["'“‘(\[]*(\w*)""")
+_FIRST_WORD = re.compile(r"""["'(\[]*(\w*)""")
 _LOOK_BACK = 60
 _SHORT_LINE = 40
 _UNFINISHED = frozenset(
@@ -43,6 +43,7 @@ class Sentence(NamedTuple):
 
 def split_sentences(text: str) -> Iterator[Sentence]:
     """Yield the sentences of `text`. Only white space, list marks and emoji lie between them."""
+    text = straighten(text)
     for start, end in _sentence_spans(text):
         if pictures := _PICTURES.match(text, start, end):
             start = pictures.end()

@@ -47,15 +47,22 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_CURLY = re.compile("[‘’´ʼ“”„]|(?<=[A-Za-z])`(?=(?:[stmd]|re|ve|ll)\\b(?!`))")
+_PLAIN = dict(zip("‘’´ʼ`“”„，、．。！？：；", "'''''\"\"\",,..!?:;", strict=True))
+_ORNATE = re.compile(
+    r"""
+      [‘’´ʼ“”„] | (?<=[A-Za-z])`(?=(?:[stmd]|re|ve|ll)\b(?!`))
+    | [，、．。！？：；](?<![^\0-\u024f’”].)  # from an East Asian keyboard, after Latin text
+    """,
+    re.VERBOSE,
+)
 _HYPHENATED = re.compile(r"\w+(?:[-/]\w+)+")
 
 
 def straighten(text: str) -> str:
-    """Make quotes and apostrophes straight. Offsets do not move."""
+    """Make quotes straight and full-width punctuation narrow. Offsets do not move."""
     if text.isascii() and "`" not in text:
         return text
-    return _CURLY.sub(lambda match: '"' if match[0] in "“”„" else "'", text)
+    return _ORNATE.sub(lambda match: _PLAIN[match[0]], text)
 
 
 def tokenize(text: str) -> list[str]:

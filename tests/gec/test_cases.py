@@ -63,6 +63,14 @@ def test_correct_text_comes_back_unchanged(corrector, text):
     assert corrector.correct(text).edits == []
 
 
+@pytest.mark.parametrize("marks", ["，．", "、。"])
+@pytest.mark.parametrize("space", ["", " "])
+def test_full_width_punctuation_is_read_as_punctuation(corrector, marks, space):
+    typed = ESSAY.replace(", ", marks[0] + space).replace(". ", marks[1] + space)
+    found, plain = (corrector.correct(text).edits for text in (typed, ESSAY))
+    assert [e.replacement.strip() for e in found] == [e.replacement.strip() for e in plain]
+
+
 def test_an_essay_in_capitals_gets_the_same_edits(corrector):
     def edits(text):
         return [(e.start, e.replacement.upper(), e.type) for e in corrector.correct(text).edits]
