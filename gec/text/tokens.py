@@ -47,11 +47,13 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN = dict(zip("‘’´ʼ`“”„，、．。！？：；", "'''''\"\"\",,..!?:;", strict=True))
+_PAIRED = dict(zip("‘’‛´ʼ“”„（）", "'''''\"\"\"()", strict=True))
+_STOPS = dict(zip("，、\u060c．。\u06d4।！？\u061f：；\u061b", ",,,....!??:;;", strict=True))
+_PLAIN = _PAIRED | _STOPS | dict.fromkeys("`′", "'")
 _ORNATE = re.compile(
-    r"""
-      [‘’´ʼ“”„] | (?<=[A-Za-z])`(?=(?:[stmd]|re|ve|ll)\b(?!`))
-    | [，、．。！？：；](?<![^\0-\u024f’”].)  # from an East Asian keyboard, after Latin text
+    rf"""
+      [{"".join(_PAIRED)}] | (?<=[A-Za-z])[`′](?=(?:[stmd]|re|ve|ll)\b(?!`))
+    | [{"".join(_STOPS)}](?<![^\0-\u024f’”）].)  # only after Latin text
     """,
     re.VERBOSE,
 )
@@ -59,7 +61,7 @@ _HYPHENATED = re.compile(r"\w+(?:[-/]\w+)+")
 
 
 def straighten(text: str) -> str:
-    """Make quotes straight and full-width punctuation narrow. Offsets do not move."""
+    """Make quotes, and the punctuation of other scripts, plain. Offsets do not move."""
     if text.isascii() and "`" not in text:
         return text
     return _ORNATE.sub(lambda match: _PLAIN[match[0]], text)

@@ -63,9 +63,9 @@ def test_correct_text_comes_back_unchanged(corrector, text):
     assert corrector.correct(text).edits == []
 
 
-@pytest.mark.parametrize("marks", ["，．", "、。"])
+@pytest.mark.parametrize("marks", ["，．", "、。", "\u060c\u06d4", ",।"])
 @pytest.mark.parametrize("space", ["", " "])
-def test_full_width_punctuation_is_read_as_punctuation(corrector, marks, space):
+def test_punctuation_from_another_keyboard_is_read_as_punctuation(corrector, marks, space):
     typed = ESSAY.replace(", ", marks[0] + space).replace(". ", marks[1] + space)
     found, plain = (corrector.correct(text).edits for text in (typed, ESSAY))
     assert [e.replacement.strip() for e in found] == [e.replacement.strip() for e in plain]
