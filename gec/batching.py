@@ -7,8 +7,8 @@ from typing import NamedTuple
 from gec.text.passages import Passage
 from rerank.features import SENTENCES_BEFORE
 
-BATCH_TOKENS = 30_000
-_SLOW_SHARE = 0.2
+BATCH_TOKENS = 20_000
+_SLOW_SHARE = 0.3
 _MAX_REPEATED_TOKENS = 1_000
 
 
